@@ -11,7 +11,7 @@ from pathlib import Path
 from classes import UNKNOWN, Class, Constant, Module, literal, top_level
 from wheels import CACHE, fetch
 
-OUTPUT = Path(__file__).resolve().parents[1] / "rules/src/config/facts"
+OUTPUT = Path(__file__).resolve().parents[1] / "analysis/src/frameworks/openmmlab/facts"
 
 TORCH = "torch==2.13.0"
 OLD = ("mmcv==1.7.2",)

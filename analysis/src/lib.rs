@@ -1,6 +1,7 @@
 //! What the user's files mean. This crate knows no rule, and never runs the code that it reads.
 
 pub mod config;
+pub mod frameworks;
 pub mod python;
 pub mod source;
 pub mod workspace;

@@ -1,22 +1,20 @@
 //! What is wrong with the user's files: the rules, the crashes that they lead to, and the mask checks.
+//!
+//! Rules are written against the `engine`, which knows none of them. The `catalog` lists them, and `check`
+//! runs them.
 
 mod catalog;
 mod check;
-mod code;
-mod config;
 pub mod crashes;
-mod finding;
-pub mod fix;
-pub mod masks;
+mod engine;
 mod reference;
-mod rule;
 pub mod settings;
 pub mod spelling;
 pub mod suppress;
 pub mod wording;
 
 pub use crate::catalog::{all_rules, rule_named};
-pub use crate::check::{check_file, unreadable};
-pub use crate::config::type_definition;
-pub use crate::finding::{Edit, Finding, Fix, Related, Severity};
-pub use crate::rule::{Lang, Rule};
+pub use crate::check::{check_file, type_definition, unreadable};
+pub use crate::engine::finding::{Edit, Finding, Fix, Related, Severity};
+pub use crate::engine::rule::{Lang, Rule};
+pub use crate::engine::{fix, masks};

@@ -1,7 +1,7 @@
 //! A rule's page as readers get it.
 
-use crate::crashes::crashes_of;
-use crate::{Lang, Rule};
+use crate::crashes::{Link, crashes_of};
+use crate::{Finding, Lang, Rule};
 
 impl Rule {
     /// The page in Markdown, with the rule's level, a caption over each example, and the crashes that it is linked to.
@@ -34,4 +34,11 @@ fn with_caption(line: &str, lang: Lang) -> String {
     };
     let captions: Vec<_> = words.split_whitespace().rev().map(caption).collect();
     format!("{}\n\n```{language}", captions.join(" "))
+}
+
+impl Finding {
+    /// The crashes that it can lead to.
+    pub fn crashes(&self) -> Vec<Link> {
+        if self.is_silent { Vec::new() } else { crashes_of(self.rule.name) }
+    }
 }

@@ -5,8 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-/// The largest file that is read. Notebooks hold their images, so it is far above the limit on text.
-pub const MAX_FILE_BYTES: u64 = 256 << 20;
+pub use trainlint_data::file::MAX_FILE_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EntryKind {
@@ -26,16 +25,7 @@ pub struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // Opening a FIFO would wait for a writer, and a device may never end.
-        let metadata = fs::metadata(path)?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        if metadata.len() > MAX_FILE_BYTES {
-            let limit = MAX_FILE_BYTES >> 20;
-            return Err(io::Error::other(format!("it is larger than the limit of {limit} MiB")));
-        }
-        fs::read(path)
+        trainlint_data::file::read(path)
     }
 
     fn kind(&self, path: &Path) -> Option<EntryKind> {

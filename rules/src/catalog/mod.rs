@@ -5,7 +5,7 @@ pub(crate) mod files;
 mod gradients;
 mod loading;
 mod losses;
-pub(crate) mod masks;
+mod masks;
 mod training;
 
 use crate::Rule;

@@ -11,7 +11,7 @@ use trainlint_analysis::workspace::normalize;
 
 use super::parsed::{Entries, parse_from_string};
 use super::selector::{RuleName, Selector, rule_names};
-use super::{Pattern, Settings};
+use super::{Pattern, Settings, WorkerLimits};
 use crate::Severity;
 use crate::spelling::nearest;
 
@@ -60,23 +60,6 @@ impl Options {
             exclude: self.exclude,
             per_file_ignores: per_file_ignores.map(|(pattern, names)| (pattern, rules(names))).collect(),
         }
-    }
-}
-
-/// The limits of `excessive-workers`, in loader workers for each GPU.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-#[serde(expecting = "a table with `warn-above` or `info-from`")]
-pub struct WorkerLimits {
-    /// More workers than this is a warning.
-    pub warn_above: u32,
-    /// This many workers or more is an info note.
-    pub info_from: u32,
-}
-
-impl Default for WorkerLimits {
-    fn default() -> Self {
-        Self { warn_above: 16, info_from: 12 }
     }
 }
 

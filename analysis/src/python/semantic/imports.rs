@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Expr, File, Origin, Origins, Program, Stmt};
+use crate::frameworks::torch::is_known_package;
 use crate::python::index::DefKind;
 use crate::python::syntax::{Alias, ExprKind, StmtKind};
-use crate::python::training::is_known_package;
 use crate::workspace::EntryKind;
 
 /// A dotted name outside the project, such as `torch.nn.functional.softmax`. Builtins are in `builtins`.

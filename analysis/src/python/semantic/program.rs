@@ -14,9 +14,9 @@ use super::function::Frame;
 use super::memo::{Effort, Memo};
 use super::node::FrameId;
 use super::{Call, Class, Expr, Function, Origins, Stmt};
+use crate::frameworks::torch::Gradient;
 use crate::python::index::Index;
 use crate::python::syntax::{ExprId, StmtId, Tree};
-use crate::python::training::Gradient;
 use crate::source::Unreadable;
 use crate::workspace::Reader;
 

@@ -1,8 +1,8 @@
 use trainlint_analysis::config::ProblemKind;
 
 use crate::Rule;
-use crate::config::{Context, Report};
-use crate::rule::rule;
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("base-cycle", Error).on_config(check);
 

@@ -1,5 +1,7 @@
-use crate::config::{Context, Framework, Node, Report, Split};
-use crate::rule::rule;
+use trainlint_analysis::frameworks::openmmlab::{Framework, Node, Split};
+
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("batchnorm-batch-size-one", Error).on_config(check);

@@ -1,6 +1,8 @@
+use trainlint_analysis::frameworks::openmmlab::{Fact, Node};
+
 use crate::Rule;
-use crate::config::{Context, Fact, Literal, Node, Report};
-use crate::rule::rule;
+use crate::engine::config::{Context, Literal, Report};
+use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("binary-head-mismatch", Error).on_config(check);
 

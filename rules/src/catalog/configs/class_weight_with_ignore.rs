@@ -1,5 +1,7 @@
-use crate::config::{Context, Node, Report};
-use crate::rule::rule;
+use trainlint_analysis::frameworks::openmmlab::Node;
+
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("class-weight-with-ignore", Info).on_config(check);

@@ -1,8 +1,9 @@
 //! The class that a dict builds, and the keys that reach its constructor.
 
 use trainlint_analysis::config::{DELETE_KEY, SCOPE_KEY};
+use trainlint_analysis::frameworks::openmmlab::Node;
 
-use crate::config::{Context, Node};
+use crate::engine::config::Context;
 
 /// Whoever builds the object takes these out before calling its constructor.
 const BUILDER_KEYS: &[&str] = &[

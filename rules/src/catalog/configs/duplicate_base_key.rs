@@ -2,8 +2,8 @@ use trainlint_analysis::config::{Entry, ProblemKind};
 use trainlint_analysis::source::Location;
 
 use crate::Rule;
-use crate::config::{Context, Report, listed};
-use crate::rule::rule;
+use crate::engine::config::{Context, Report, listed};
+use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("duplicate-base-key", Error).on_config(check);
 

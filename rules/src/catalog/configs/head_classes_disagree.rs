@@ -1,5 +1,7 @@
-use crate::config::{Context, Fact, Framework, Report};
-use crate::rule::rule;
+use trainlint_analysis::frameworks::openmmlab::{Fact, Framework};
+
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("head-classes-disagree", Error).on_config(check);

@@ -1,8 +1,9 @@
 use trainlint_analysis::config::{Config, Mode, Override, Value};
+use trainlint_analysis::frameworks::openmmlab::Node;
 use trainlint_analysis::source::Location;
 
-use crate::config::{Context, Literal, Node, Patch, Report, listed};
-use crate::rule::rule;
+use crate::engine::config::{Context, Literal, Patch, Report, listed};
+use crate::engine::rule::rule;
 use crate::{Fix, Rule};
 
 pub(super) static RULE: Rule = rule!("ineffective-override", Warning).on_config(check);

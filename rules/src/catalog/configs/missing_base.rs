@@ -4,8 +4,8 @@ use trainlint_analysis::config::{Mode, ProblemKind, is_identifier, is_loadable};
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::{EntryKind, normalize};
 
-use crate::config::{Context, Report};
-use crate::rule::rule;
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 use crate::spelling::nearest;
 use crate::{Edit, Fix, Rule};
 

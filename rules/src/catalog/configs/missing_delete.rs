@@ -1,8 +1,10 @@
 use trainlint_analysis::config::{DELETE_KEY, Entry, Mode, ProblemKind};
 
+use trainlint_analysis::frameworks::openmmlab::Node;
+
 use super::constructor::{class_of, is_accepted, stated_class};
-use crate::config::{Context, Literal, Node, Report, listed};
-use crate::rule::rule;
+use crate::engine::config::{Context, Literal, Report, listed};
+use crate::engine::rule::rule;
 use crate::{Fix, Rule};
 
 pub(super) static RULE: Rule = rule!("missing-delete", Error).on_config(check);

@@ -1,9 +1,11 @@
 use trainlint_analysis::config::Value;
 
+use trainlint_analysis::frameworks::openmmlab::Node;
+
 use super::constructor::{class_of, is_accepted, stated_class};
 use crate::Rule;
-use crate::config::{Context, Node, Report};
-use crate::rule::rule;
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("misspelled-key", Warning).on_config(check);
 

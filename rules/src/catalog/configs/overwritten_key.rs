@@ -1,7 +1,7 @@
 use trainlint_analysis::config::{Assignment, DELETE_KEY, Value};
 
-use crate::config::{Context, Literal, Report, listed};
-use crate::rule::rule;
+use crate::engine::config::{Context, Literal, Report, listed};
+use crate::engine::rule::rule;
 use crate::{Fix, Rule};
 
 pub(super) static RULE: Rule = rule!("overwritten-key", Warning).on_config(check);

@@ -1,5 +1,7 @@
-use crate::config::{Context, Dataset, Fact, Framework, Node, Report, Split};
-use crate::rule::rule;
+use trainlint_analysis::frameworks::openmmlab::{Dataset, Fact, Framework, Node, Split};
+
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 use crate::{Fix, Rule};
 
 pub(super) static RULE: Rule = rule!("reduce-zero-label-mismatch", Error).on_config(check);

@@ -1,7 +1,9 @@
 use trainlint_analysis::config::DELETE_KEY;
 
-use crate::config::{Context, Node, Report};
-use crate::rule::rule;
+use trainlint_analysis::frameworks::openmmlab::Node;
+
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("stray-delete", Error).on_config(check);

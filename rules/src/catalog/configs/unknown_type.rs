@@ -1,6 +1,8 @@
+use trainlint_analysis::frameworks::openmmlab::{Definition, Facts, Framework, Node};
+
 use crate::Rule;
-use crate::config::{Context, Definition, Facts, Framework, Literal, Node, Report};
-use crate::rule::rule;
+use crate::engine::config::{Context, Literal, Report};
+use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("unknown-type", Warning).on_config(check);
 

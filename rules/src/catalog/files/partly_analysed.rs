@@ -1,7 +1,7 @@
 use trainlint_analysis::TextRange;
 use trainlint_analysis::python::syntax::Tree;
 
-use crate::rule::rule;
+use crate::engine::rule::rule;
 use crate::{Finding, Rule};
 
 pub(crate) static RULE: Rule = rule!("partly-analysed", Info);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use trainlint_analysis::TextRange;
 use trainlint_analysis::source::{Location, Source};
 
-use crate::rule::rule;
+use crate::engine::rule::rule;
 use crate::{Finding, Rule};
 
 pub(crate) static RULE: Rule = rule!("unreadable-file", Warning);

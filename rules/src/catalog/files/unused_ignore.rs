@@ -7,9 +7,9 @@ use trainlint_analysis::workspace::Reader;
 use trainlint_analysis::{TextRange, TextSize};
 
 use super::partly_analysed;
-use crate::rule::rule;
+use crate::engine::ignores::{Ignore, Ignores, Scope, place};
+use crate::engine::rule::rule;
 use crate::spelling::nearest;
-use crate::suppress::{Ignore, Ignores, Scope, place};
 use crate::{Edit, Finding, Fix, Rule, all_rules, rule_named};
 
 pub(crate) static RULE: Rule = rule!("unused-ignore", Info);

@@ -1,7 +1,7 @@
-use trainlint_analysis::python::training::{Cut, CutKind, Objective};
+use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective};
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("detached-loss", Warning).on_code(&[&triggers::OBJECTIVE], check);

@@ -1,7 +1,7 @@
-use trainlint_analysis::python::training::{CutKind, Objective};
+use trainlint_analysis::frameworks::torch::{CutKind, Objective};
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Rule};
 
 pub(crate) static RULE: Rule = rule!("host-copy-in-loss", Info).on_code(&[&triggers::OBJECTIVE], check);

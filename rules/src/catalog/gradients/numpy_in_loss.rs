@@ -1,8 +1,8 @@
-use trainlint_analysis::python::training::{Cut, CutKind, Objective};
+use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective};
 
 use super::to_torch;
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Rule};
 
 pub(crate) static RULE: Rule = rule!("numpy-in-loss", Warning).on_code(&[&triggers::OBJECTIVE], check);

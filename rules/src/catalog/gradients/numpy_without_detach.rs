@@ -1,8 +1,8 @@
+use trainlint_analysis::frameworks::torch::GradMode;
 use trainlint_analysis::python::semantic::{Call, Expr, Function};
-use trainlint_analysis::python::training::GradMode;
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("numpy-without-detach", Warning)

@@ -1,10 +1,10 @@
 //! Rewrites the NumPy steps of a loss as tensor operations, where every one of them has a direct equivalent.
 
+use trainlint_analysis::frameworks::torch::{Cut, CutKind, Form, Objective, OpKind, torch_equivalent};
 use trainlint_analysis::python::semantic::{Call, Expr};
 use trainlint_analysis::python::syntax::{ArgKind, ExprKind};
-use trainlint_analysis::python::training::{Cut, CutKind, Form, Objective, OpKind, torch_equivalent};
 
-use crate::code::edits;
+use crate::engine::code::edits;
 use crate::{Edit, Fix};
 
 /// Methods that arrays and tensors share, with the same meaning.

@@ -1,8 +1,8 @@
 //! Proof that a mask holds only zeros and ones, between which a resize can invent no id.
 
+use trainlint_analysis::frameworks::torch::{Link, OpKind};
 use trainlint_analysis::python::semantic::{Call, Expr, Origin, Update, Value};
 use trainlint_analysis::python::syntax::{BinaryOp, CompareOp, ExprKind};
-use trainlint_analysis::python::training::{Link, OpKind};
 
 /// Whether every branch of its history ends in a proof.
 pub(super) fn is_binary(mask: Expr) -> bool {

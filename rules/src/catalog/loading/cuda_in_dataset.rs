@@ -1,8 +1,8 @@
+use trainlint_analysis::frameworks::torch::{Framework, Loader};
 use trainlint_analysis::python::semantic::Expr;
-use trainlint_analysis::python::training::{Framework, Loader};
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Rule};
 
 pub(crate) static RULE: Rule = rule!("cuda-in-dataset", Warning).on_code(&[&triggers::LOADER], check);

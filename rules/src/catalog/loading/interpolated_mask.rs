@@ -1,11 +1,11 @@
 use trainlint_analysis::python::semantic::{Call, Expr};
 
-use trainlint_analysis::python::training::{Dtype, Link, LossKind, OpKind, Operation, names};
+use trainlint_analysis::frameworks::torch::{Dtype, Link, LossKind, OpKind, Operation, names};
 
 use super::binary_mask::is_binary;
 use super::resampling::{self, Damage};
-use crate::code::{Context, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("interpolated-mask", Warning)

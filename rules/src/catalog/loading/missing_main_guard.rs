@@ -1,9 +1,9 @@
+use trainlint_analysis::frameworks::torch::Framework;
 use trainlint_analysis::python::semantic::{Expr, Stmt};
 use trainlint_analysis::python::syntax::{ExprKind, StmtKind};
-use trainlint_analysis::python::training::Framework;
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Edit, Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule =

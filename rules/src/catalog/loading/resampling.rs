@@ -1,9 +1,9 @@
 //! Which resizes and conversions change pixel values, in OpenCV, Pillow, torchvision and PyTorch.
 
+use trainlint_analysis::frameworks::torch::{Dtype, Link, OpKind, Operation};
 use trainlint_analysis::python::semantic::{Argument, Expr};
-use trainlint_analysis::python::training::{Dtype, Link, OpKind, Operation};
 
-use crate::code::edits;
+use crate::engine::code::edits;
 use crate::{Edit, Fix};
 
 const BLENDS: &str = "This resize blends neighbouring class ids into ids that were never there";

@@ -1,9 +1,9 @@
+use trainlint_analysis::frameworks::torch::{GradMode, Loader, names};
 use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function, Origin, Stmt};
 use trainlint_analysis::python::syntax::StmtKind;
-use trainlint_analysis::python::training::{GradMode, Loader, names};
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule =

@@ -1,9 +1,9 @@
 //! What the rules about a loss's input share: finding the activation, and taking it out.
 
+use trainlint_analysis::frameworks::torch::{Loss, LossKind, OpKind, Operation};
 use trainlint_analysis::python::semantic::Expr;
-use trainlint_analysis::python::training::{Loss, LossKind, OpKind, Operation};
 
-use crate::code::edits;
+use crate::engine::code::edits;
 use crate::{Edit, Fix};
 
 /// The operation that makes the input of `loss`, if both are of the given kinds.

@@ -1,9 +1,9 @@
+use trainlint_analysis::frameworks::torch::{Loss, LossKind, OpKind};
 use trainlint_analysis::python::semantic::{Expr, Value};
-use trainlint_analysis::python::training::{Loss, LossKind, OpKind};
 
 use super::activations::{bypass, fed_by, is_inline, shares_criterion, use_logits_form};
-use crate::code::{Context, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule =

@@ -1,8 +1,8 @@
-use trainlint_analysis::python::training::{LossKind, OpKind};
+use trainlint_analysis::frameworks::torch::{LossKind, OpKind};
 
 use super::activations::{fed_by, shares_criterion, use_logits_form};
-use crate::code::{Context, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("bce-without-sigmoid", Warning).on_code(&[&triggers::LOSS], check);

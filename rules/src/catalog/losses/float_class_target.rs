@@ -1,9 +1,9 @@
+use trainlint_analysis::frameworks::torch::{Dtype, Framework, Link, Loss, LossKind, OpKind, Operation};
 use trainlint_analysis::python::semantic::Expr;
 use trainlint_analysis::python::syntax::ExprKind;
-use trainlint_analysis::python::training::{Dtype, Framework, Link, Loss, LossKind, OpKind, Operation};
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("float-class-target", Warning).on_code(&[&triggers::LOSS], check);

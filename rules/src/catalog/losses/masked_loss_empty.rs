@@ -1,9 +1,9 @@
+use trainlint_analysis::frameworks::torch::{Form, Framework, LossKind, OpKind};
 use trainlint_analysis::python::semantic::{Expr, Function, Origin, Stmt};
 use trainlint_analysis::python::syntax::{BinaryOp, ExprKind, StmtKind};
-use trainlint_analysis::python::training::{Form, Framework, LossKind, OpKind};
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("masked-loss-empty", Info).on_code(&[&triggers::OBJECTIVE], check);

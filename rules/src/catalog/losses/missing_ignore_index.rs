@@ -1,14 +1,14 @@
 use std::cell::OnceCell;
 
-use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function};
-use trainlint_analysis::python::syntax::{BinaryOp, ExprKind};
-use trainlint_analysis::python::training::{
+use trainlint_analysis::frameworks::torch::{
     Fill, Framework, Loss, LossKind, OpKind, TargetHistory, is_void, names,
 };
+use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function};
+use trainlint_analysis::python::syntax::{BinaryOp, ExprKind};
 use trainlint_analysis::source::Location;
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("missing-ignore-index", Warning).on_code(&[&triggers::LOSS], check);

@@ -1,8 +1,8 @@
-use trainlint_analysis::python::training::{Loss, LossKind, OpKind, Operation};
+use trainlint_analysis::frameworks::torch::{Loss, LossKind, OpKind, Operation};
 
 use super::activations::{fed_by, is_inline, shares_criterion};
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("nll-without-log-softmax", Warning).on_code(&[&triggers::LOSS], check);

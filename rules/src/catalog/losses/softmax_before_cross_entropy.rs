@@ -1,8 +1,8 @@
-use trainlint_analysis::python::training::{LossKind, OpKind};
+use trainlint_analysis::frameworks::torch::{LossKind, OpKind};
 
 use super::activations::{fed_by, pass_logits};
-use crate::code::{Context, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Rule};
 
 pub(crate) static RULE: Rule =

@@ -1,14 +1,15 @@
 use std::collections::BTreeSet;
 
+use trainlint_data::images::Channels;
+
 use super::foreground_ignored;
 use crate::Rule;
-use crate::masks::advice::{Advice, prose};
-use crate::masks::decode::Channels;
-use crate::masks::plan::Dataset;
-use crate::masks::report::Evidence;
-use crate::masks::scan::Survey;
-use crate::masks::{Fault, Label};
-use crate::rule::rule;
+use crate::engine::masks::advice::{Advice, prose};
+use crate::engine::masks::plan::Dataset;
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::Survey;
+use crate::engine::masks::{Fault, Label};
+use crate::engine::rule::rule;
 use crate::wording::{agree, counted, listed};
 
 pub(super) static RULE: Rule = rule!("class-never-seen", Info).on_masks(check);

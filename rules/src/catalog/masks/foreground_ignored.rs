@@ -1,13 +1,14 @@
 use std::collections::BTreeSet;
 
+use trainlint_data::images::Channels;
+
 use crate::Rule;
-use crate::masks::advice::{Advice, prose};
-use crate::masks::decode::Channels;
-use crate::masks::plan::Dataset;
-use crate::masks::report::Evidence;
-use crate::masks::scan::{Survey, Values};
-use crate::masks::{Fault, Label};
-use crate::rule::rule;
+use crate::engine::masks::advice::{Advice, prose};
+use crate::engine::masks::plan::Dataset;
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::{Survey, Values};
+use crate::engine::masks::{Fault, Label};
+use crate::engine::rule::rule;
 use crate::wording::{agree, counted, listed};
 
 pub(super) static RULE: Rule = rule!("foreground-ignored", Error).on_masks(check);

@@ -1,10 +1,10 @@
 use crate::Rule;
-use crate::masks::advice::{Advice, prose};
-use crate::masks::plan::Misnamed;
-use crate::masks::report::Evidence;
-use crate::masks::scan::Survey;
-use crate::masks::{Culprit, Fault};
-use crate::rule::rule;
+use crate::engine::masks::advice::{Advice, prose};
+use crate::engine::masks::plan::Misnamed;
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::Survey;
+use crate::engine::masks::{Culprit, Fault};
+use crate::engine::rule::rule;
 use crate::wording::{agree, counted};
 
 pub(super) static RULE: Rule = rule!("image-suffix-mismatch", Error).on_masks(check);

@@ -5,10 +5,10 @@ mod levels;
 use self::clues::Clues;
 use self::heads::Overflow;
 use crate::Rule;
-use crate::masks::Fault;
-use crate::masks::report::Evidence;
-use crate::masks::scan::{Facts, Survey};
-use crate::rule::rule;
+use crate::engine::masks::Fault;
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::{Facts, Survey};
+use crate::engine::rule::rule;
 use crate::wording::{agree, counted, listed};
 
 pub(super) static RULE: Rule = rule!("label-out-of-range", Error).on_masks(check);

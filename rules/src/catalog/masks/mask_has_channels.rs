@@ -1,12 +1,13 @@
 use std::collections::BTreeSet;
 
+use trainlint_data::images::{Channels, Colour};
+
 use crate::Rule;
-use crate::masks::Fault;
-use crate::masks::advice::{Advice, listed_in_chinese, prose};
-use crate::masks::decode::{Channels, Colour};
-use crate::masks::report::Evidence;
-use crate::masks::scan::Survey;
-use crate::rule::rule;
+use crate::engine::masks::Fault;
+use crate::engine::masks::advice::{Advice, listed_in_chinese, prose};
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::Survey;
+use crate::engine::rule::rule;
 use crate::wording::{agree, listed};
 
 pub(super) static RULE: Rule = rule!("mask-has-channels", Error).on_masks(check);

@@ -1,9 +1,9 @@
 use crate::Rule;
-use crate::masks::Fault;
-use crate::masks::advice::{Advice, prose};
-use crate::masks::report::Evidence;
-use crate::masks::scan::Survey;
-use crate::rule::rule;
+use crate::engine::masks::Fault;
+use crate::engine::masks::advice::{Advice, prose};
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::Survey;
+use crate::engine::rule::rule;
 use crate::wording::agree;
 
 pub(super) static RULE: Rule = rule!("mask-size-mismatch", Error).on_masks(check);

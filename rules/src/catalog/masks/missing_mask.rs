@@ -1,13 +1,14 @@
 use std::path::Path;
 
 use trainlint_analysis::workspace::{Disk, Files};
+use trainlint_data::images::ImageFormat;
 
 use crate::Rule;
-use crate::masks::Fault;
-use crate::masks::advice::{Advice, prose};
-use crate::masks::report::Evidence;
-use crate::masks::scan::{Record, State, Survey};
-use crate::rule::rule;
+use crate::engine::masks::Fault;
+use crate::engine::masks::advice::{Advice, prose};
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::{Record, State, Survey};
+use crate::engine::rule::rule;
 use crate::wording::agree;
 
 pub(super) static RULE: Rule = rule!("missing-mask", Error).on_masks(check);
@@ -91,8 +92,7 @@ fn other_suffix(record: &Record) -> Option<(String, String)> {
     Disk.list(mask.parent()?).into_iter().find_map(|(path, _)| {
         let name = file_name(Some(&path));
         let suffix = name.strip_prefix(stem).filter(|rest| rest.starts_with(['.', '_', '-']))?.to_owned();
-        let is_candidate =
-            image::ImageFormat::from_path(&path).is_ok() && Some(&path) != image && !is_taken(&path);
+        let is_candidate = ImageFormat::from_path(&path).is_ok() && Some(&path) != image && !is_taken(&path);
         is_candidate.then_some((name, suffix))
     })
 }

@@ -11,8 +11,6 @@ mod missing_mask;
 mod unreadable_mask;
 
 use crate::Rule;
-use crate::masks::Fault;
-use crate::masks::scan::Survey;
 
 pub(super) const RULES: &[&Rule] = &[
     &image_suffix_mismatch::RULE,
@@ -25,7 +23,3 @@ pub(super) const RULES: &[&Rule] = &[
     &lossy_mask::RULE,
     &class_never_seen::RULE,
 ];
-
-pub(crate) fn faults(survey: &Survey) -> Vec<Fault> {
-    RULES.iter().filter_map(|rule| rule.masks?(survey)).collect()
-}

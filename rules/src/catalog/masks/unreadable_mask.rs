@@ -1,12 +1,13 @@
 use std::collections::BTreeSet;
 
+use trainlint_data::images::Obstacle;
+
 use crate::Rule;
-use crate::masks::Fault;
-use crate::masks::advice::{Advice, prose};
-use crate::masks::decode::Obstacle;
-use crate::masks::report::Evidence;
-use crate::masks::scan::{State, Survey};
-use crate::rule::rule;
+use crate::engine::masks::Fault;
+use crate::engine::masks::advice::{Advice, prose};
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::{State, Survey};
+use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("unreadable-mask", Error).on_masks(check);
 

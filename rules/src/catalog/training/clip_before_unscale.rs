@@ -1,7 +1,7 @@
 use trainlint_analysis::python::semantic::{Call, Expr, Stmt};
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("clip-before-unscale", Warning).on_code(&[&triggers::SCALING], check);

@@ -1,9 +1,9 @@
+use trainlint_analysis::frameworks::torch::{OpKind, names};
 use trainlint_analysis::python::semantic::{Call, Expr, Origin};
 use trainlint_analysis::python::syntax::StmtKind;
-use trainlint_analysis::python::training::{OpKind, names};
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Edit, Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("discarded-to-device", Warning).on_code(&[&triggers::BARE_MOVE], check);

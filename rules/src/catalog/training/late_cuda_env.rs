@@ -1,8 +1,8 @@
 use trainlint_analysis::python::semantic::{Call, Expr, Stmt, Value};
 use trainlint_analysis::python::syntax::ExprKind;
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("late-cuda-env", Warning).on_code(&[&triggers::CUDA_VARIABLE], check);

@@ -1,8 +1,8 @@
 use trainlint_analysis::python::semantic::{Expr, Stmt};
 use trainlint_analysis::python::syntax::StmtKind;
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule =

@@ -1,10 +1,10 @@
 use rustc_hash::FxHashSet;
+use trainlint_analysis::frameworks::torch::names;
 use trainlint_analysis::python::semantic::{Call, Expr, Stmt};
 use trainlint_analysis::python::syntax::{BinaryOp, ExprKind};
-use trainlint_analysis::python::training::names;
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("stuck-in-eval", Warning).on_code(&[&triggers::TRAINING], check);

@@ -1,9 +1,9 @@
+use trainlint_analysis::frameworks::torch::Framework;
 use trainlint_analysis::python::semantic::{Class, Expr, Function, Origin, Stmt, Update};
 use trainlint_analysis::python::syntax::{ComprehensionKind, ExprKind, StmtKind};
-use trainlint_analysis::python::training::Framework;
 
-use crate::code::{Context, edits, triggers};
-use crate::rule::rule;
+use crate::engine::code::{Context, edits, triggers};
+use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("unregistered-submodule", Warning)

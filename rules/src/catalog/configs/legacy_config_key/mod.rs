@@ -2,8 +2,8 @@ mod nested;
 mod top_level;
 
 use crate::Rule;
-use crate::config::{Context, Report};
-use crate::rule::rule;
+use crate::engine::config::{Context, Report};
+use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("legacy-config-key", Warning).on_config(check);
 

@@ -1,7 +1,9 @@
 //! Old arguments of loaders, datasets and transforms, which the new constructors reject.
 
+use trainlint_analysis::frameworks::openmmlab::{Dataset, Framework, Node, Split};
+
 use crate::Severity;
-use crate::config::{Context, Dataset, Framework, Literal, Node, Patch, Report, Split};
+use crate::engine::config::{Context, Literal, Patch, Report};
 
 type Renames = &'static [(&'static str, &'static str)];
 

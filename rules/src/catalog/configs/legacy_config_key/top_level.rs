@@ -1,9 +1,10 @@
 //! Old top-level keys, which mmengine ignores.
 
 use trainlint_analysis::config::DELETE_KEY;
+use trainlint_analysis::frameworks::openmmlab::{Fact, Node};
 
 use crate::Fix;
-use crate::config::{Context, Fact, Literal, Node, Patch, Report, listed};
+use crate::engine::config::{Context, Literal, Patch, Report, listed};
 
 const SUCCESSORS: &[(&str, &str)] = &[
     ("data", "`train_dataloader`, `val_dataloader` and `test_dataloader`"),

@@ -1,10 +1,10 @@
 use trainlint_analysis::python::semantic::{Constant, Expr, Value};
 
-use trainlint_analysis::python::training::{Loader, names};
+use trainlint_analysis::frameworks::torch::{Loader, names};
 use trainlint_analysis::source::Location;
 
 use super::{RULE, lowered, message, severity};
-use crate::code::{Context, edits};
+use crate::engine::code::{Context, edits};
 use crate::{Edit, Finding, Fix, Severity};
 
 const YOLOX_OPTION: &str = "data_num_workers";

@@ -1,5 +1,7 @@
+use trainlint_analysis::frameworks::openmmlab::DataLoader;
+
 use super::{lowered, message, severity};
-use crate::config::{Context, DataLoader, Report};
+use crate::engine::config::{Context, Report};
 
 pub(super) fn check(cx: &Context) -> Vec<Report> {
     cx.loaders().filter_map(|loader| report(cx, &loader)).collect()

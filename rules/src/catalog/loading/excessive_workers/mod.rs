@@ -1,9 +1,9 @@
 mod code;
 mod config;
 
-use crate::code::triggers;
-use crate::rule::rule;
-use crate::settings::WorkerLimits;
+use crate::engine::code::triggers;
+use crate::engine::rule::rule;
+use crate::engine::settings::WorkerLimits;
 use crate::{Rule, Severity};
 
 pub(crate) static RULE: Rule =

@@ -1,8 +1,8 @@
+use trainlint_analysis::frameworks::torch::{Framework, Loader};
 use trainlint_analysis::python::semantic::{Argument, Expr, Origin, Value};
-use trainlint_analysis::python::training::{Framework, Loader};
 
 use super::{RULE, SHUFFLE_WITH_SAMPLER, needs_workers};
-use crate::code::{Context, edits};
+use crate::engine::code::{Context, edits};
 use crate::{Finding, Fix};
 
 pub(super) fn check(cx: &Context) -> Vec<Finding> {

@@ -1,6 +1,8 @@
+use trainlint_analysis::frameworks::openmmlab::{DataLoader, Framework, Node};
+
 use super::{SHUFFLE_WITH_SAMPLER, needs_workers};
 use crate::Fix;
-use crate::config::{Context, DataLoader, Framework, Literal, Node, Patch, Report};
+use crate::engine::config::{Context, Literal, Patch, Report};
 
 pub(super) fn check(cx: &Context) -> Vec<Report> {
     cx.loaders()

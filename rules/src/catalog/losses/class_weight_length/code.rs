@@ -1,8 +1,8 @@
-use trainlint_analysis::python::training::{LossKind, OpKind};
+use trainlint_analysis::frameworks::torch::{LossKind, OpKind};
 
 use super::RULE;
 use crate::Finding;
-use crate::code::Context;
+use crate::engine::code::Context;
 
 pub(super) fn check(cx: &Context) -> Vec<Finding> {
     cx.judge_losses(|loss| {

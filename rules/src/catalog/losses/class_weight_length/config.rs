@@ -1,4 +1,6 @@
-use crate::config::{Context, Node, Report};
+use trainlint_analysis::frameworks::openmmlab::Node;
+
+use crate::engine::config::{Context, Report};
 
 pub(super) fn check(cx: &Context) -> Vec<Report> {
     let pixels = cx

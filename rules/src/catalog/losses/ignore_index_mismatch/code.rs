@@ -1,7 +1,7 @@
-use trainlint_analysis::python::training::Framework;
+use trainlint_analysis::frameworks::torch::Framework;
 
 use super::RULE;
-use crate::code::Context;
+use crate::engine::code::Context;
 use crate::{Edit, Finding, Fix, Severity};
 
 pub(super) fn check(cx: &Context) -> Vec<Finding> {

@@ -1,5 +1,7 @@
+use trainlint_analysis::frameworks::openmmlab::{Fact, Node, Split};
+
 use crate::Severity;
-use crate::config::{Context, Fact, Node, Report, Split};
+use crate::engine::config::{Context, Report};
 
 const DEFAULT: i64 = 255;
 

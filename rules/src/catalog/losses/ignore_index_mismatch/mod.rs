@@ -2,8 +2,8 @@ mod code;
 mod config;
 
 use crate::Rule;
-use crate::code::triggers;
-use crate::rule::rule;
+use crate::engine::code::triggers;
+use crate::engine::rule::rule;
 
 pub(crate) static RULE: Rule =
     rule!("ignore-index-mismatch", Error).on_code(&[&triggers::LOSS], code::check).on_config(config::check);

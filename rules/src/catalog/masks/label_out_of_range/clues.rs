@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::levels::{colour_of, evident_ids};
-use crate::masks::advice::{Advice, listed_in_chinese, prose};
-use crate::masks::plan::Dataset;
-use crate::masks::scan::{Facts, Survey};
-use crate::masks::scheme::{Scheme, Step, VOID};
-use crate::masks::{Label, Prose};
+use crate::engine::masks::advice::{Advice, listed_in_chinese, prose};
+use crate::engine::masks::plan::Dataset;
+use crate::engine::masks::scan::{Facts, Survey};
+use crate::engine::masks::scheme::{Scheme, Step, VOID};
+use crate::engine::masks::{Label, Prose};
 use crate::wording::{counted, listed};
 
 const CITYSCAPES_CLASSES: usize = 19;

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{RULE, evidence, holding};
-use crate::masks::Fault;
-use crate::masks::advice::{Advice, listed_in_chinese, prose};
-use crate::masks::plan::Head;
-use crate::masks::report::Evidence;
-use crate::masks::scan::Survey;
-use crate::masks::scheme::classes_of_head;
+use crate::engine::masks::Fault;
+use crate::engine::masks::advice::{Advice, listed_in_chinese, prose};
+use crate::engine::masks::plan::Head;
+use crate::engine::masks::report::Evidence;
+use crate::engine::masks::scan::Survey;
+use crate::engine::masks::scheme::classes_of_head;
 use crate::wording::{agree, listed};
 
 pub(super) struct Overflow<'p> {

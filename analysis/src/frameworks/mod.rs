@@ -1,0 +1,4 @@
+//! All that we know of a library.
+
+pub mod openmmlab;
+pub mod torch;

@@ -1,0 +1,210 @@
+//! Loaders, datasets and their classes.
+
+use std::borrow::Cow;
+
+use crate::source::Location;
+
+use super::Setup;
+use crate::frameworks::openmmlab::facts::{DatasetFacts, Framework};
+use crate::frameworks::openmmlab::node::{Fact, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Split {
+    Train,
+    Val,
+    Test,
+}
+
+impl Split {
+    pub const ALL: [Self; 3] = [Self::Train, Self::Val, Self::Test];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Train => "train",
+            Self::Val => "val",
+            Self::Test => "test",
+        }
+    }
+
+    fn loader_key(self) -> &'static str {
+        match self {
+            Self::Train => "train_dataloader",
+            Self::Val => "val_dataloader",
+            Self::Test => "test_dataloader",
+        }
+    }
+}
+
+pub struct DataLoader<'c> {
+    /// The dicts that hold its options. The first one wins.
+    pub layers: Vec<Node<'c>>,
+    is_old: bool,
+}
+
+impl<'c> DataLoader<'c> {
+    /// The dict that decides the option `key`. `None` if all of them lack it.
+    pub fn layer_with(&self, key: &str) -> Option<&Node<'c>> {
+        self.layers.iter().find(|layer| !layer.lacks(key))
+    }
+
+    pub fn workers_key(&self) -> &'static str {
+        if self.is_old { "workers_per_gpu" } else { "num_workers" }
+    }
+
+    pub fn workers(&self) -> Option<Fact<'c, i64>> {
+        self.int(self.workers_key())
+    }
+
+    pub fn batch_size(&self) -> Option<Fact<'c, i64>> {
+        self.int(if self.is_old { "samples_per_gpu" } else { "batch_size" })
+    }
+
+    fn int(&self, key: &str) -> Option<Fact<'c, i64>> {
+        self.layer_with(key)?.int(key)
+    }
+}
+
+/// A dataset with its wrappers taken off.
+#[derive(Clone)]
+pub struct Dataset<'c> {
+    /// Its dict, or an unknown value.
+    pub node: Node<'c>,
+    /// Its own pipeline, then those of its wrappers. Nested transforms follow the one that holds them.
+    pub pipeline: Vec<Node<'c>>,
+    /// What its class does by default.
+    pub facts: Cow<'static, DatasetFacts>,
+    /// The class list in the project's dataset class.
+    class_list: Option<Location>,
+}
+
+impl<'c> Dataset<'c> {
+    /// The argument, or else the default of the class.
+    pub fn reduce_zero_label(&self) -> Option<Fact<'c, bool>> {
+        if !self.node.lacks("reduce_zero_label") {
+            return self.node.flag("reduce_zero_label");
+        }
+        Some(Fact { value: self.facts.reduce_zero_label?, node: self.node.get("type")? })
+    }
+}
+
+pub struct ClassCount<'c> {
+    pub count: i64,
+    /// The class list in the config, or else the dataset's `type`.
+    pub node: Node<'c>,
+    /// The class list in the project's dataset class.
+    pub class_list: Option<Location>,
+}
+
+impl<'c> Setup<'c> {
+    pub fn loader(&self, split: Split) -> Option<DataLoader<'c>> {
+        let is_old = self.is_old();
+        let layers = if is_old {
+            let data = self.top("data")?;
+            data.get(split.loader_key()).into_iter().chain([data]).collect()
+        } else {
+            vec![self.top(split.loader_key()).filter(|loader| loader.value.as_dict().is_some())?]
+        };
+        Some(DataLoader { layers, is_old })
+    }
+
+    pub fn loaders(&self) -> impl Iterator<Item = DataLoader<'c>> {
+        Split::ALL.into_iter().filter_map(|split| self.loader(split))
+    }
+
+    pub fn datasets(&self, split: Split) -> &[Dataset<'c>] {
+        self.datasets[split as usize].get_or_init(|| {
+            let (holder, key) =
+                if self.is_old() { ("data", split.name()) } else { (split.loader_key(), "dataset") };
+            let mut datasets = Vec::new();
+            for node in self.top(holder).map(|holder| holder.each(key)).unwrap_or_default() {
+                self.unwrap_dataset(node, &[], &mut datasets);
+            }
+            datasets
+        })
+    }
+
+    /// The config's own list of a dataset's classes, which may be unknown or a file name.
+    /// `None` if it certainly has none, so that the list of the dataset's class applies.
+    pub fn stated_classes(&self, dataset: &Dataset<'c>) -> Option<Node<'c>> {
+        self.stated(&dataset.node, "classes")
+    }
+
+    /// The number of classes that the box and mask heads, or the segmentation heads, must predict.
+    pub fn class_count(&self) -> Option<&ClassCount<'c>> {
+        let count = || {
+            let mut counts = self.datasets(Split::Train).iter().map(|dataset| self.count_classes(dataset));
+            let first = counts.next()??;
+            counts.all(|other| other.is_some_and(|other| other.count == first.count)).then_some(first)
+        };
+        self.class_count.get_or_init(count).as_ref()
+    }
+
+    /// The old builders read the few keys that these wrappers need, and forks add `MultiImageMixDataset` to them.
+    pub fn ignores_extra_keys(&self, dict: &Node) -> bool {
+        let is_usual = dict.is_type(&["RepeatDataset", "ConcatDataset", "ClassBalancedDataset"]);
+        self.is_old() && (is_usual || dict.is_type(&["MultiImageMixDataset"]) && self.has_own_copy())
+    }
+
+    fn count_classes(&self, dataset: &Dataset<'c>) -> Option<ClassCount<'c>> {
+        let node = &dataset.node;
+        // These keys are mistakes of their own, and the user means them to set the classes.
+        let has_old_key = node.get("metainfo").is_some_and(|metainfo| metainfo.get("CLASSES").is_some())
+            || self.is_new() && !self.is(Framework::Pretrain) && node.get("classes").is_some();
+        if has_old_key {
+            return None;
+        }
+        let things = dataset.facts.thing_count;
+        let stated = self.stated_classes(dataset);
+        if let Some(list) = things.and_then(|_| self.stated(node, "thing_classes")).or(stated) {
+            let count =
+                list.value.as_items().filter(|_| things.is_none() || list.key() != Some("classes"))?.len();
+            return Some(ClassCount { count: count as i64, node: list, class_list: None });
+        }
+        let count = things.or(dataset.facts.class_count)? as i64;
+        Some(ClassCount { count, node: node.get("type")?, class_list: dataset.class_list.clone() })
+    }
+
+    fn stated(&self, dataset: &Node<'c>, key: &str) -> Option<Node<'c>> {
+        // A dict that may have the key stands for its unknown value.
+        let under = |dict: &Node<'c>| match dict.get(key) {
+            Some(list) => (!list.value.is_none()).then_some(list),
+            None => (!dict.lacks(key) || dict.value.as_str().is_some()).then(|| dict.clone()),
+        };
+        let direct = (self.is_old() || self.is(Framework::Pretrain)).then(|| under(dataset)).flatten();
+        direct.or_else(|| match dataset.get("metainfo") {
+            Some(metainfo) => under(&metainfo),
+            None => (!dataset.lacks("metainfo")).then(|| dataset.clone()),
+        })
+    }
+
+    fn unwrap_dataset(&self, node: Node<'c>, outer_pipeline: &[Node<'c>], datasets: &mut Vec<Dataset<'c>>) {
+        let mut pipeline = Vec::new();
+        if let Some(own) = node.get("pipeline") {
+            own.collect_dicts(&mut pipeline);
+        }
+        pipeline.extend_from_slice(outer_pipeline);
+
+        let inner = ["dataset", "datasets"].map(|key| node.each(key)).concat();
+        let is_wrapper = |name| self.facts.dataset(name).is_some_and(|facts| facts.wrapper);
+        if !inner.is_empty() && node.type_name().is_none_or(is_wrapper) {
+            return inner.into_iter().for_each(|inner| self.unwrap_dataset(inner, &pipeline, datasets));
+        }
+        let (facts, class_list) =
+            node.type_name().and_then(|name| self.dataset_facts(name)).unwrap_or_default();
+        datasets.push(Dataset { node, pipeline, facts, class_list });
+    }
+
+    fn dataset_facts(&self, name: &str) -> Option<(Cow<'static, DatasetFacts>, Option<Location>)> {
+        self.facts.framework?;
+        let built_in = self.facts.dataset(name);
+        let Some(lineage) = self.own_lineage(name) else {
+            return Some((Cow::Borrowed(built_in?), None));
+        };
+        let (mut facts, class_list) = lineage.dataset(self.facts);
+        // A copy of a built-in class may import its class list from another file.
+        if let Some(built_in) = built_in.filter(|_| self.is(Framework::Pretrain)) {
+            facts.class_count = facts.class_count.or(built_in.class_count);
+        }
+        Some((Cow::Owned(facts), class_list))
+    }
+}

@@ -1,0 +1,86 @@
+//! Works out which package and generation a config is written for.
+
+use crate::config::{Config, Generation};
+
+use super::Setup;
+use crate::frameworks::openmmlab::facts::{Facts, Framework};
+use crate::frameworks::openmmlab::node::Node;
+
+pub(super) fn generation(config: &Config) -> Option<Generation> {
+    let has = |name: &str, key: &str| config.values.get(name).is_some_and(|value| value.get(key).is_some());
+    let has_scope = config.values.get("default_scope").is_some();
+    if has("data", "train") && !has("train_dataloader", "dataset") && !has_scope {
+        // A stray new key, or a variable that happens to have its name, does not make an old config new.
+        return Some(Generation::Old);
+    }
+    config.generation().or_else(|| has("model", "data_preprocessor").then_some(Generation::New))
+}
+
+impl Setup<'_> {
+    pub(super) fn identify_framework(&mut self) {
+        let scope = self.config.values.get("default_scope").and_then(|scope| scope.as_str());
+        if let Some(scope) = scope.filter(|&scope| scope != "mmengine") {
+            self.facts.framework = Framework::named(scope);
+            self.is_foreign = self.facts.framework.is_none();
+            return;
+        }
+        // mmdetection 1.x counted classes and named keys in other ways.
+        let is_ancient = self.top("data").is_some_and(|data| data.get("imgs_per_gpu").is_some());
+        self.is_foreign = is_ancient || self.project.is_other_package();
+        if !self.is_foreign {
+            let model = self.top("model");
+            self.facts.framework = match &model {
+                Some(model) if model.type_name().is_some() => self.framework_of_model(model),
+                _ => model.as_ref().and_then(framework_by_heads).or_else(|| self.framework_by_names()),
+            };
+            self.is_foreign =
+                self.facts.framework.is_none() && model.is_some_and(|it| it.type_name().is_some());
+        }
+    }
+
+    fn framework_of_model(&self, model: &Node) -> Option<Framework> {
+        let name = model.type_name()?;
+        let by_heads = framework_by_heads(model);
+        let mut likeliest_first = by_heads.into_iter().chain(Framework::ALL);
+        likeliest_first.find(|&framework| self.facts_of(framework).has_type(name)).or_else(|| {
+            // A model of the project's own, or a misspelled one, is built from its framework's parts.
+            by_heads.filter(|&framework| self.framework_by_names() == Some(framework))
+        })
+    }
+
+    /// The framework that knows more of the config's types than any other.
+    fn framework_by_names(&self) -> Option<Framework> {
+        let names: Vec<_> = self.dicts().iter().filter_map(Node::type_name).collect();
+        let names: Vec<_> = names.into_iter().filter(|name| !self.facts.has_type(name)).collect();
+        let has_key = |keys: &[&str]| {
+            self.dicts().iter().any(|dict| keys.iter().any(|key| dict.value.get(key).is_some()))
+        };
+        let mut votes = Framework::ALL.map(|framework| {
+            let known = names.iter().filter(|name| self.facts_of(framework).has_type(name)).count();
+            let is_shaped = match framework {
+                Framework::Seg => has_key(&["ann_dir", "seg_map_path", "decode_head"]),
+                Framework::Det => has_key(&["img_prefix", "bbox_head", "roi_head"]),
+                Framework::Pretrain => false,
+            };
+            (known + usize::from(is_shaped), framework)
+        });
+        votes.sort_by_key(|&(count, _)| count);
+        let [_, (second, _), (most, framework)] = votes;
+        (most > second).then_some(framework)
+    }
+
+    fn facts_of(&self, framework: Framework) -> Facts {
+        Facts { framework: Some(framework), ..self.facts }
+    }
+}
+
+fn framework_by_heads(model: &Node) -> Option<Framework> {
+    if model.get("decode_head").is_some() {
+        Some(Framework::Seg)
+    } else {
+        ["bbox_head", "roi_head", "mask_head"]
+            .iter()
+            .any(|key| model.get(key).is_some())
+            .then_some(Framework::Det)
+    }
+}

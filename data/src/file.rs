@@ -1,0 +1,31 @@
+//! Opening a file without hanging on it, or running out of memory.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+/// The largest file that is read whole. Notebooks hold their images, so it is far above the limit on text.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// Opens a regular file. Opening a FIFO would wait for a writer, and a device may never end.
+pub fn open(path: &Path) -> io::Result<File> {
+    length(path)?;
+    File::open(path)
+}
+
+/// Reads a regular file. One that is too long fails with [`io::ErrorKind::FileTooLarge`].
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if length(path)? > MAX_FILE_BYTES {
+        let message = format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    fs::read(path)
+}
+
+fn length(path: &Path) -> io::Result<u64> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    Ok(metadata.len())
+}

@@ -1,0 +1,97 @@
+//! Runs the rules for OpenMMLab configs.
+//!
+//! A rule looks at the resolved config and does not care which file wrote what. This module then keeps one
+//! [`Report`] for each mistake, drops those that a base already gets, and places the rest in the checked file.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use trainlint_analysis::config::{
+    Config, Loader, Problem, ProblemKind, is_config, is_data_file, may_be_config,
+};
+use trainlint_analysis::frameworks::openmmlab::Setup;
+use trainlint_analysis::source::{Location, Source, Unreadable};
+use trainlint_analysis::workspace::{Reader, is_skipped_folder};
+
+use crate::catalog::files::{partly_analysed, unreadable_file};
+use crate::engine::config::{Context, Mistakes, Report};
+use crate::settings::Settings;
+use crate::{Finding, Rule, all_rules};
+
+pub(super) fn check(
+    reader: &Reader,
+    source: &Source,
+    settings: &Settings,
+) -> Result<Vec<Finding>, Unreadable> {
+    let tree = match is_data_file(source.path()) {
+        true => None,
+        false if !settings.unfiltered && !may_be_config(source) => return Ok(Vec::new()),
+        false => Some(reader.tree(source.path())?),
+    };
+    if tree.as_ref().is_some_and(|tree| !is_config(tree)) {
+        return Ok(Vec::new());
+    }
+    let config = Loader::new(reader, &settings.package_paths).load(source.path())?;
+    // A syntax error costs Python one statement, but JSON and YAML the whole file.
+    let is_fatal = |problem: &&Problem| match problem.kind {
+        ProblemKind::Syntax => tree.is_none(),
+        _ => matches!(problem.kind, ProblemKind::Limit(_)),
+    };
+    if let Some(problem) = config.problems.iter().find(is_fatal) {
+        let finding = unreadable_file::finding(source.path(), problem);
+        return Ok(vec![Finding { location: problem.location.clone(), ..finding }]);
+    }
+
+    let context = Context::new(reader, &config, settings);
+    let mut reports = one_for_each_mistake(&context);
+    let mut of_bases = FxHashMap::default();
+    reports.retain(|(rule, report)| {
+        report.rests_on(config.path())
+            || !of_bases.entry(rule.name).or_insert_with(|| reports_of_bases(&context, rule)).has(report)
+    });
+    let findings = reports.into_iter().map(|(rule, report)| report.into_finding(rule, &config));
+    Ok(match tree {
+        Some(tree) => findings.chain(tree.errors().map(|it| partly_analysed::finding(&tree, it))).collect(),
+        // Fixes are written in Python.
+        None => findings.map(|finding| Finding { fixes: Vec::new(), ..finding }).collect(),
+    })
+}
+
+/// Where the project of `config` defines the class that `type=name` stands for.
+pub fn type_definition(reader: &Reader, config: &Config, name: &str) -> Option<Location> {
+    let name = name.rsplit('.').next()?;
+    Some(Setup::new(reader, config).own_type(name)?.location())
+}
+
+fn one_for_each_mistake(context: &Context) -> Vec<(&'static Rule, Report)> {
+    let rules = all_rules().filter(|rule| context.settings.is_enabled_in(rule, context.config.path()));
+    let mut reports = Vec::new();
+    for (rule, check) in rules.filter_map(|rule| Some((rule, rule.config?))) {
+        reports.extend(Mistakes::from_iter(check(context)).reports.into_iter().map(|report| (rule, report)));
+    }
+    let mut causes = FxHashMap::<_, FxHashSet<_>>::default();
+    for (rule, report) in &reports {
+        for value in report.consequences() {
+            causes.entry(value).or_default().insert(rule.name);
+        }
+    }
+    let is_symptom = |(rule, report): &(&Rule, Report)| {
+        report.origins().filter_map(|origin| causes.get(&origin)).flatten().any(|&other| other != rule.name)
+    };
+    let symptoms: Vec<_> = reports.iter().map(is_symptom).collect();
+    reports.into_iter().zip(symptoms).filter_map(|(report, symptom)| (!symptom).then_some(report)).collect()
+}
+
+/// Reports are rare, so running their one rule on the bases costs less than keeping every base's result.
+fn reports_of_bases(context: &Context, rule: &Rule) -> Mistakes {
+    // A walk passes over installed packages and data files, so nobody sees the findings in them.
+    let is_unchecked = |base: &Config| {
+        let shared = base.path().iter().zip(context.config.path()).take_while(|(a, b)| a == b).count();
+        is_data_file(base.path())
+            || base.path().iter().skip(shared).any(|part| part.to_str().is_some_and(is_skipped_folder))
+    };
+    let bases = context.config.chain().into_iter().skip(1).filter(|base| !is_unchecked(base));
+    let reports = bases.flat_map(|base| {
+        let base = Context::new(context.reader, base, context.settings);
+        rule.config.map(|check| check(&base)).unwrap_or_default()
+    });
+    reports.collect()
+}

@@ -1,0 +1,11 @@
+//! What a rule is, what it is given, and what it gives back. Nothing here knows a particular rule.
+
+pub(crate) mod code;
+pub(crate) mod config;
+pub(crate) mod finding;
+pub mod fix;
+pub(crate) mod ignores;
+pub mod masks;
+pub(crate) mod patterns;
+pub(crate) mod rule;
+pub(crate) mod settings;
