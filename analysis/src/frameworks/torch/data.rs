@@ -27,7 +27,7 @@ impl<'p> File<'p> {
     pub fn void_label_supplier(self) -> Option<(Expr<'p>, &'static str)> {
         let voc = self.calls().find(|call| call.library_name().is_some_and(|name| name.has_void_labels()));
         let voc = voc.map(|call| (call.expr, "its masks mark the borders of objects with 255"));
-        let uses_cityscapes = || self.exprs().any(|expr| expr.label() == Some("Cityscapes"));
+        let uses_cityscapes = || self.exprs().any(|expr| expr.written_name() == Some("Cityscapes"));
         let train_ids =
             || self.exprs().find(|expr| expr.as_attribute().is_some_and(|(_, name)| name == "train_id"));
         let cityscapes = || {
@@ -42,7 +42,7 @@ impl<'p> File<'p> {
                 && expr
                     .parent()
                     .and_then(Expr::assigned_value)
-                    .is_some_and(|value| value.label() != Some("train_id"))
+                    .is_some_and(|value| value.written_name() != Some("train_id"))
         };
         voc.or_else(cityscapes).filter(|_| {
             !self.tests_labels_for(255) && !self.calls().any(remaps) && !self.exprs().any(bounds_labels)
@@ -55,8 +55,9 @@ impl<'p> File<'p> {
             let is_method = || expr.as_call().is_some_and(|call| matches!(call.name(), Some("eq" | "ne")));
             let is_refill =
                 || expr.parent().and_then(Expr::assigned_value).and_then(Expr::int) == Some(value);
-            let is_void =
-                |side: Expr| side.int() == Some(value) || side.label().is_some_and(names::is_ignored_label);
+            let is_void = |side: Expr| {
+                side.int() == Some(value) || side.written_name().is_some_and(names::is_ignored_label)
+            };
             (matches!(expr.kind(), ExprKind::Compare { .. }) || is_method())
                 && expr.children().any(is_void)
                 && !is_refill()
@@ -67,7 +68,7 @@ impl<'p> File<'p> {
 impl<'p> Expr<'p> {
     /// The void value with which this expression fills something that is named as a label.
     fn label_fill(self) -> Option<Fill<'p>> {
-        let is_label = |expr: Option<Self>| expr.and_then(Self::label).is_some_and(names::is_label);
+        let is_label = |expr: Option<Self>| expr.and_then(Self::written_name).is_some_and(names::is_label);
         if let Some((whole, _)) = self.as_subscript() {
             return Fill::of(self.assigned_value().filter(|_| is_label(Some(whole)))?);
         }
@@ -106,7 +107,8 @@ impl Fill<'_> {
         // A mask of 0 and 255 that is divided by 255 holds 0 and 1.
         let is_scaled = function.stmt.exprs().any(|expr| match *expr.kind() {
             ExprKind::Binary { left, op: BinaryOp::Div | BinaryOp::FloorDiv, right } => {
-                expr.at(left).label().is_some_and(names::is_label) && Fill::of(expr.at(right)).is_some()
+                expr.at(left).written_name().is_some_and(names::is_label)
+                    && Fill::of(expr.at(right)).is_some()
             }
             _ => false,
         });

@@ -62,7 +62,7 @@ impl Operation<'_> {
                 let names_device = |arg: Expr| {
                     arg.may_be_cuda()
                         || arg.string() == Some("cpu")
-                        || arg.label().is_some_and(|name| {
+                        || arg.written_name().is_some_and(|name| {
                             super::names::has_word(name, &["device", "dev", "gpu", "rank"])
                         })
                 };

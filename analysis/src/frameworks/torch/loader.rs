@@ -4,14 +4,14 @@ use super::library::Framework;
 use crate::python::semantic::{Argument, Call, Expr, File, Function, Origin};
 
 #[derive(Clone, Copy)]
-pub struct Loader<'p> {
+pub struct DataLoader<'p> {
     pub call: Call<'p>,
     pub framework: Framework,
     /// A subclass may have changed what the arguments mean.
     pub is_subclass: bool,
 }
 
-impl<'p> Loader<'p> {
+impl<'p> DataLoader<'p> {
     pub fn option(self, name: &str) -> Argument<'p> {
         let order: &[&str] = match self.framework {
             _ if self.is_subclass => &["dataset"],
@@ -81,7 +81,7 @@ impl<'p> Loader<'p> {
 }
 
 impl<'p> Call<'p> {
-    pub fn as_loader(self) -> Option<Loader<'p>> {
+    pub fn as_loader(self) -> Option<DataLoader<'p>> {
         if self.callee().imported_name().is_some_and(|name| !name.ends_with("Loader")) {
             return None;
         }
@@ -90,13 +90,13 @@ impl<'p> Call<'p> {
             Origin::Expr(self.expr).instance_of()?.library_bases().into_iter().find(|base| base.is_loader())
         };
         let framework = direct.or_else(inherited)?.framework().unwrap_or(Framework::Torch);
-        Some(Loader { call: self, framework, is_subclass: direct.is_none() })
+        Some(DataLoader { call: self, framework, is_subclass: direct.is_none() })
     }
 }
 
 impl<'p> Expr<'p> {
     /// The loaders that iterating over this runs, inside any `enumerate`, `iter` or progress bar.
-    pub fn loaders(self) -> Vec<Loader<'p>> {
+    pub fn loaders(self) -> Vec<DataLoader<'p>> {
         let (mut pending, mut found) = (vec![self], Vec::new());
         for _ in 0..8 {
             for call in pending
@@ -116,7 +116,7 @@ impl<'p> Expr<'p> {
 
 impl<'p> File<'p> {
     /// Each construction of a loader, once for each way of reaching it.
-    pub fn loaders(self) -> Vec<Loader<'p>> {
+    pub fn loaders(self) -> Vec<DataLoader<'p>> {
         let made = self
             .calls()
             .filter(|call| !call.args().is_empty() && !call.is_method_call() && call.as_loader().is_some());

@@ -135,7 +135,7 @@ impl<'p> Call<'p> {
             |callee| matches!(callee, Origin::Function(function) if function.stmt.file != self.expr.file);
         let hands_module = || {
             self.arg_values().any(|arg| {
-                arg.label().is_some_and(|name| names::is_model(name) || names::is_loss(name))
+                arg.written_name().is_some_and(|name| names::is_model(name) || names::is_loss(name))
                     && arg.values().all(Origin::is_module)
                     || arg.as_call().is_some_and(|made| {
                         made.callee().imported_name().is_none() && Origin::Expr(arg).is_module()

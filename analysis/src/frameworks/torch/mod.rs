@@ -7,8 +7,8 @@ mod activation;
 mod data;
 mod dtype;
 mod gradient;
+mod history;
 mod library;
-mod lineage;
 mod loader;
 mod loss;
 mod mode;
@@ -21,11 +21,11 @@ mod void;
 
 pub use self::activation::Activation;
 pub use self::dtype::Dtype;
-pub use self::gradient::{Cut, CutKind, Form, Gradient};
+pub use self::gradient::{Cut, CutKind, Gradient, ValueType};
+pub use self::history::Link;
 pub(crate) use self::library::is_known_package;
 pub use self::library::{Framework, LossKind, OpKind, torch_equivalent};
-pub use self::lineage::Link;
-pub use self::loader::Loader;
+pub use self::loader::DataLoader;
 pub use self::loss::Loss;
 pub use self::mode::GradMode;
 pub(crate) use self::model::{same_model, wrapped_model};
@@ -33,3 +33,6 @@ pub use self::objective::Objective;
 pub use self::operation::Operation;
 pub use self::step::Backward;
 pub use self::void::{Fill, TargetHistory, is_void};
+
+#[doc(hidden)]
+pub use self::{DataLoader as Loader, ValueType as Form};

@@ -28,7 +28,7 @@ impl<'p> Expr<'p> {
         let mode_of = |manager: Self| {
             let call = manager.as_call();
             let callee = call.map_or(manager, Call::callee);
-            match callee.label()? {
+            match callee.written_name()? {
                 "no_grad" | "inference_mode" => Some(GradMode::Off),
                 "enable_grad" => Some(GradMode::On),
                 "set_grad_enabled" => {
@@ -40,7 +40,8 @@ impl<'p> Expr<'p> {
                 }
                 // `with context():`, where the context was chosen earlier.
                 _ => {
-                    let mentions = |part: &Self| matches!(part.label(), Some("no_grad" | "inference_mode"));
+                    let mentions =
+                        |part: &Self| matches!(part.written_name(), Some("no_grad" | "inference_mode"));
                     callee.dependencies().iter().any(mentions).then_some(GradMode::Unknown)
                 }
             }
@@ -58,7 +59,7 @@ impl<'p> Expr<'p> {
         let uncalled =
             self.function().filter(|function| function.callers().is_empty() && function.name() != "forward");
         uncalled.is_some_and(|function| {
-            let calls = function.namesakes_elsewhere();
+            let calls = function.calls_by_name_in_other_files();
             calls
                 .iter()
                 .any(|call| !call.expr.always_tracks_gradients() || call.expr.file.turns_gradients_off())

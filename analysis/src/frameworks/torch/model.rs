@@ -63,11 +63,11 @@ impl Call<'_> {
     /// Whether it runs a model, or layers with weights, on some input.
     pub fn runs_model(self) -> bool {
         let callee = self.method_on("forward").unwrap_or(self.callee());
-        let is_loss = callee.label().is_some_and(names::is_loss);
+        let is_loss = callee.written_name().is_some_and(names::is_loss);
         let is_loss_class = |class: Class| names::is_loss(class.name());
         let is_in_model = || callee.function().is_some_and(|it| !it.class().is_some_and(is_loss_class));
         let gives_prediction = || {
-            let result = self.expr.assigned_to().and_then(Expr::label);
+            let result = self.expr.assigned_to().and_then(Expr::written_name);
             result.is_some_and(names::is_prediction) && self.operation().is_none()
         };
         let has_parameters = || {
@@ -85,7 +85,7 @@ impl Call<'_> {
                 // What cannot be seen is judged by its name, its result's name, or its other uses.
                 _ => {
                     !is_loss
-                        && (callee.label().is_some_and(names::is_model)
+                        && (callee.written_name().is_some_and(names::is_model)
                             || gives_prediction()
                             || has_parameters())
                 }

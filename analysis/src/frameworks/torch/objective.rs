@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Cut, CutKind, Form, GradMode, OpKind, names, torch_equivalent};
+use super::{Cut, CutKind, GradMode, OpKind, ValueType, names, torch_equivalent};
 use crate::python::semantic::{Call, Expr, File, Function, Origin, Update};
 use crate::python::syntax::{BinaryOp, ExprKind};
 
@@ -70,7 +70,7 @@ impl<'p> Function<'p> {
         let is_step = self.name() == "training_step";
         let is_argument =
             |expr: Expr<'p>| expr.parent().and_then(Expr::as_call).is_some_and(|it| it.callee() != expr);
-        let has_data_or_optimizer = |expr: Expr<'p>| match expr.label() {
+        let has_data_or_optimizer = |expr: Expr<'p>| match expr.written_name() {
             Some(name) if expr.is_iterated() => names::is_batch_source(name),
             Some(name) => is_step && names::has_word(name, &["optimizer"]) && is_argument(expr),
             None => false,
@@ -85,12 +85,14 @@ impl<'p> Function<'p> {
         let gradient = result.gradient();
         let conversion = gradient.cut.filter(|cut| cut.kind == CutKind::NumPy);
         let Some(cut) = conversion.filter(|cut| !cut.operand.is_loss_value()) else {
-            return gradient.form == Form::Tensor;
+            return gradient.form == ValueType::Tensor;
         };
         let takes_argument_apart =
             cut.source.as_name().is_some_and(names::is_prediction) && !cut.operand.is_reduced();
         let is_one_loss = self.class().is_none() && self.name().ends_with("_loss");
-        gradient.form == Form::Tensor || cut.is_applied_directly() || (is_one_loss && takes_argument_apart)
+        gradient.form == ValueType::Tensor
+            || cut.is_applied_directly()
+            || (is_one_loss && takes_argument_apart)
     }
 }
 
@@ -122,7 +124,7 @@ fn loss_results(returned: Expr<'_>) -> Vec<Expr<'_>> {
     }
     let Some(items) = returned.items() else { return vec![returned] };
     let is_loss = |&(position, item): &(usize, Expr)| {
-        position == 0 || item.label().is_some_and(names::is_loss) || item.gradient().is_live()
+        position == 0 || item.written_name().is_some_and(names::is_loss) || item.gradient().is_live()
     };
     items.into_iter().enumerate().filter(is_loss).map(|(_, item)| item).collect()
 }
@@ -233,7 +235,7 @@ impl<'p> Terms<'p> {
         let gradient = value.gradient();
         let is_figure = gradient
             .fatal_cut()
-            .is_some_and(|cut| cut.kind != CutKind::NumPy || gradient.form != Form::Tensor);
+            .is_some_and(|cut| cut.kind != CutKind::NumPy || gradient.form != ValueType::Tensor);
         if key.is_some_and(names::is_loss) && !is_figure {
             self.term(value);
         }
@@ -259,13 +261,13 @@ impl<'p> Expr<'p> {
     pub fn is_loss_value(self) -> bool {
         let applies_loss = |origin: Origin| {
             origin.as_call().is_some_and(|call| {
-                !call.losses().is_empty() || call.callee().label().is_some_and(names::is_loss)
+                !call.losses().is_empty() || call.callee().written_name().is_some_and(names::is_loss)
             })
         };
         let value = self.before(&[OpKind::Convert, OpKind::Sum, OpKind::Mean]);
         [self, value]
             .iter()
-            .any(|it| it.label().is_some_and(names::is_loss) || it.origins().all(applies_loss))
+            .any(|it| it.written_name().is_some_and(names::is_loss) || it.origins().all(applies_loss))
     }
 
     fn is_reduced(self) -> bool {
@@ -279,7 +281,7 @@ impl<'p> Expr<'p> {
         };
         let matters = |factor: Self| {
             let gradient = factor.gradient();
-            gradient.is_live() || gradient.cut.is_some() || factor.label().is_some_and(names::is_loss)
+            gradient.is_live() || gradient.cut.is_some() || factor.written_name().is_some_and(names::is_loss)
         };
         self.at(if op == BinaryOp::Mul && !matters(self.at(left)) { right } else { left }).unscaled()
     }
@@ -341,7 +343,7 @@ impl<'p> Cut<'p> {
     fn is_refused(self) -> bool {
         let operand = self.operand.gradient();
         self.is_applied_directly()
-            && operand.form == Form::Tensor
+            && operand.form == ValueType::Tensor
             && !operand.is_opaque
             && !self.operand.is_tested()
             && !self.operand.values().all(|it| it.as_expr().is_some_and(Expr::is_sequence))

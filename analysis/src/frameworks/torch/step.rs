@@ -25,15 +25,15 @@ impl<'p> Call<'p> {
         }
         let is_engine = name == "manual_backward"
             || self.library_name().is_some()
-            || receiver.label().is_some_and(|label| {
+            || receiver.written_name().is_some_and(|label| {
                 names::has_word(label, &["gm", "accelerator", "fabric", "engine", "manager"])
             })
             || receiver.values().all(|made| {
                 made.as_call()
                     .is_some_and(|call| call.library_name().is_some_and(|name| name.leaf() == "GradManager"))
             });
-        let passes_loss = self.positional(0).and_then(Expr::label).is_some_and(names::is_loss)
-            && !receiver.label().is_some_and(names::is_loss);
+        let passes_loss = self.positional(0).and_then(Expr::written_name).is_some_and(names::is_loss)
+            && !receiver.written_name().is_some_and(names::is_loss);
         let scaled = if is_engine || passes_loss { self.positional(0)? } else { receiver };
         let unscaled = scaled.origins().only().and_then(|origin| match origin {
             Origin::Part { whole, .. } => {
@@ -66,7 +66,9 @@ impl<'p> Expr<'p> {
         self.values().all(|origin| {
             match origin.as_call().and_then(Call::library_name).filter(|name| name.framework().is_some()) {
                 Some(name) => name.is_optimizer(),
-                None => origin.instance_of().is_none() && self.label().is_some_and(names::is_optimizer),
+                None => {
+                    origin.instance_of().is_none() && self.written_name().is_some_and(names::is_optimizer)
+                }
             }
         })
     }
@@ -76,7 +78,7 @@ impl<'p> Expr<'p> {
             Some(name) => name.leaf() == "GradScaler",
             None => {
                 origin.instance_of().is_none()
-                    && self.label().is_some_and(|label| names::has_word(label, &["scaler"]))
+                    && self.written_name().is_some_and(|label| names::has_word(label, &["scaler"]))
             }
         })
     }
@@ -114,7 +116,7 @@ impl<'p> Function<'p> {
         let hooks = ["on_train_batch_start", "on_train_batch_end"].map(|name| self.class()?.method(name));
         let mut around: Vec<_> = hooks.into_iter().flatten().map(|hook| hook.stmt).collect();
         if !self.class().is_some_and(|class| class.is_lightning_module()) {
-            let calls = self.stmt.file.calls_named(self.name()).chain(self.namesakes_elsewhere());
+            let calls = self.stmt.file.calls_named(self.name()).chain(self.calls_by_name_in_other_files());
             around.extend(calls.flat_map(|call| call.expr.in_each_context()).filter_map(|call| {
                 let batches = call.call_stack().find_map(|outer| outer.stmt().loops().next());
                 batches.or_else(|| Some(call.function()?.stmt))
@@ -138,7 +140,7 @@ impl<'p> Expr<'p> {
             let is_main_model = |output: &Self| {
                 output
                     .as_call()
-                    .and_then(|call| call.callee().label())
+                    .and_then(|call| call.callee().written_name())
                     .is_some_and(|name| matches!(name, "model" | "net" | "self"))
             };
             // Of several models behind one loss, some may be frozen.

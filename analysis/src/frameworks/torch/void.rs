@@ -1,7 +1,7 @@
 //! Void labels: where a target is filled with a value that is no class, and whether it is taken out again.
 
 use super::library;
-use super::{Link, Loader, OpKind, Operation, names};
+use super::{DataLoader, Link, OpKind, Operation, names};
 use crate::python::semantic::{Expr, Origin, Update};
 use crate::python::syntax::{BinaryOp, CompareOp, ExprKind, UnaryOp};
 
@@ -27,7 +27,7 @@ impl<'p> Fill<'p> {
         let is_guarded = || {
             at.stmt().conditions().next().is_some()
                 && at.is_tested()
-                && !at.label().is_some_and(names::is_ignored_label)
+                && !at.written_name().is_some_and(names::is_ignored_label)
         };
         (is_void(value) && !at.stmt().is_skipped() && !is_guarded()).then_some(Self { value, at })
     }
@@ -43,7 +43,7 @@ pub struct TargetHistory<'p> {
     pub is_from_data: bool,
     /// Its history was followed into a dataset's own code.
     pub reaches_dataset: bool,
-    pub loaders: Vec<Loader<'p>>,
+    pub loaders: Vec<DataLoader<'p>>,
 }
 
 impl<'p> Expr<'p> {
@@ -74,7 +74,9 @@ impl<'p> Expr<'p> {
     fn indexes_new_tensor(self) -> bool {
         let whole = self.parent().and_then(Self::as_subscript).map(|(whole, _)| whole);
         let made = whole.and_then(Self::operation).filter(|made| made.kind == OpKind::Create);
-        made.is_some_and(|made| self.stmt().loops().all(|repeat| repeat.contains(made.call.expr.stmt())))
+        made.is_some_and(|made| {
+            self.stmt().loops().all(|loop_stmt| loop_stmt.contains(made.call.expr.stmt()))
+        })
     }
 
     /// Whether it comes from a comparison, or from other logic.
@@ -101,7 +103,8 @@ impl<'p> Expr<'p> {
             return self.children().any(Self::is_selection);
         }
         // Labels that index a table are mapped by it, but anything unknown that indexes labels may be a mask.
-        let indexed = self.ancestors().find_map(Self::as_subscript).and_then(|(whole, _)| whole.label());
+        let indexed =
+            self.ancestors().find_map(Self::as_subscript).and_then(|(whole, _)| whole.written_name());
         let is_position = self.value().is_some()
             || matches!(self.kind(), ExprKind::Slice { .. } | ExprKind::Other)
             || self.as_name().is_some_and(|name| name.len() == 1 || matches!(name, "idx" | "index"));
@@ -149,7 +152,9 @@ impl<'p> Link<'p> {
                 call.operation().is_some_and(|operation| !keeps(operation.kind))
             }
             // Translating ids one by one may well write the void value.
-            Self::Update(Update::Store { value: Some(value), .. }) if value.label() == Some("train_id") => {
+            Self::Update(Update::Store { value: Some(value), .. })
+                if value.written_name() == Some("train_id") =>
+            {
                 false
             }
             // The first labels written into a filled tensor leave the fill elsewhere. Later ones may cover it.

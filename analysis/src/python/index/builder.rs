@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Def, DefId, DefKind, Index, Place, Scope, Step};
+use super::{Def, DefId, DefKind, Index, Projection, Scope, Variable};
 use crate::python::syntax::{Block, ExprId, ExprKind, Param, StmtId, StmtKind, Tree};
 
 pub(super) const UNKNOWN: DefId = DefId(0);
@@ -30,13 +30,13 @@ pub(super) fn is_class(tree: &Tree, stmt: StmtId) -> bool {
     matches!(tree[stmt].kind, StmtKind::Class(_))
 }
 
-/// The definition that each of a scope's places holds at one point, by slot.
+/// The definition that each of a scope's variables holds at one point, by slot.
 type State = Vec<Option<DefId>>;
 
 #[derive(Default)]
 struct Flow {
     scope: Scope,
-    slots: FxHashMap<Place, usize>,
+    slots: FxHashMap<Variable, usize>,
     state: State,
     /// The current point cannot be reached.
     ended: bool,
@@ -54,13 +54,13 @@ struct Builder<'t> {
 }
 
 impl Flow {
-    fn get(&self, place: &Place) -> Option<DefId> {
-        *self.state.get(*self.slots.get(place)?)?
+    fn get(&self, variable: &Variable) -> Option<DefId> {
+        *self.state.get(*self.slots.get(variable)?)?
     }
 
-    fn set(&mut self, place: Place, def: Option<DefId>) {
+    fn set(&mut self, variable: Variable, def: Option<DefId>) {
         let count = self.slots.len();
-        let slot = *self.slots.entry(place).or_insert(count);
+        let slot = *self.slots.entry(variable).or_insert(count);
         self.state.resize(self.state.len().max(slot + 1), None);
         self.state[slot] = def;
     }
@@ -109,17 +109,19 @@ impl Builder<'_> {
             }
             StmtKind::For { target, iter, body, orelse } => {
                 self.read(*iter);
-                self.repeat(id, body, |this| this.assign(*target, *iter, &[Step::Each]));
+                self.run_loop(id, body, |this| this.assign(*target, *iter, &[Projection::Each]));
                 self.block(orelse);
             }
             StmtKind::While { test, body, orelse } => {
-                self.repeat(id, body, |this| this.read(*test));
+                self.run_loop(id, body, |this| this.read(*test));
                 self.block(orelse);
             }
             StmtKind::With { items, body } => {
                 for item in items {
                     self.read(item.context);
-                    item.target.iter().for_each(|&target| self.assign(target, item.context, &[Step::Other]));
+                    item.target
+                        .iter()
+                        .for_each(|&target| self.assign(target, item.context, &[Projection::Other]));
                 }
                 self.block(body);
             }
@@ -135,7 +137,7 @@ impl Builder<'_> {
                     handler.class.iter().for_each(|&class| self.read(class));
                     handler
                         .target
-                        .and_then(|name| self.place(name))
+                        .and_then(|name| self.variable(name))
                         .into_iter()
                         .for_each(|name| self.forget(name));
                     self.block(&handler.body);
@@ -189,8 +191,8 @@ impl Builder<'_> {
         }
     }
 
-    fn is_variable(&self, place: &Place) -> bool {
-        let kind = self.flow.get(place).map(|def| &self.index.def(def).kind);
+    fn is_variable(&self, variable: &Variable) -> bool {
+        let kind = self.flow.get(variable).map(|def| &self.index.def(def).kind);
         kind.is_some_and(|kind| !matches!(kind, DefKind::Import(_) | DefKind::Definition))
     }
 
@@ -207,9 +209,9 @@ impl Builder<'_> {
     }
 
     fn record_exit(&mut self) {
-        for (place, &slot) in &self.flow.slots {
+        for (variable, &slot) in &self.flow.slots {
             if let Some(&Some(def)) = self.flow.state.get(slot) {
-                self.index.exits.insert((self.flow.scope, place.clone()), def);
+                self.index.exits.insert((self.flow.scope, variable.clone()), def);
             }
         }
     }
@@ -226,17 +228,17 @@ impl Builder<'_> {
         self.join(ends);
     }
 
-    fn repeat(&mut self, id: StmtId, body: &Block, enter: impl FnOnce(&mut Self)) {
+    fn run_loop(&mut self, id: StmtId, body: &Block, enter: impl FnOnce(&mut Self)) {
         // Whatever the loop mentions may carry a value from one pass into the next.
         let mut heads: Vec<(usize, DefId)> = Vec::new();
         let first_head = self.index.defs.len() as u32;
-        for place in
-            self.tree[id].exprs.clone().filter_map(|expr| self.place(ExprId(expr))).collect::<Vec<_>>()
+        for variable in
+            self.tree[id].exprs.clone().filter_map(|expr| self.variable(ExprId(expr))).collect::<Vec<_>>()
         {
-            if let Some(def) = self.flow.get(&place).filter(|def| def.0 < first_head) {
+            if let Some(def) = self.flow.get(&variable).filter(|def| def.0 < first_head) {
                 let head = self.add(DefKind::Merge(vec![Some(def)]));
-                heads.push((self.flow.slots[&place], head));
-                self.flow.set(place, Some(head));
+                heads.push((self.flow.slots[&variable], head));
+                self.flow.set(variable, Some(head));
             }
         }
         let skipped = self.flow.state.clone();
@@ -272,11 +274,11 @@ impl Builder<'_> {
         self.flow.state = (0..length).map(merge).collect();
     }
 
-    fn place(&self, expr: ExprId) -> Option<Place> {
+    fn variable(&self, expr: ExprId) -> Option<Variable> {
         match &self.tree[expr].kind {
             ExprKind::Name(text) => Some(name(text)),
             ExprKind::Attribute { value, name } => match &self.tree[*value].kind {
-                ExprKind::Name(base) => Some(Place { name: base.clone(), attribute: Some(name.clone()) }),
+                ExprKind::Name(base) => Some(Variable { name: base.clone(), attribute: Some(name.clone()) }),
                 _ => None,
             },
             _ => None,
@@ -295,7 +297,7 @@ impl Builder<'_> {
                 ExprKind::Name(text) => self.index.reaching[next as usize] = self.look_up(&name(text)),
                 ExprKind::Attribute { .. } => {
                     self.index.reaching[next as usize] =
-                        self.place(id).and_then(|place| self.flow.get(&place));
+                        self.variable(id).and_then(|variable| self.flow.get(&variable));
                 }
                 ExprKind::Call { callee, .. } => {
                     self.index.calls.push(id);
@@ -328,7 +330,7 @@ impl Builder<'_> {
             ExprKind::Comprehension(comprehension) => {
                 for generator in &comprehension.generators {
                     self.read(generator.iter);
-                    self.assign(generator.target, generator.iter, &[Step::Each]);
+                    self.assign(generator.target, generator.iter, &[Projection::Each]);
                     generator.conditions.iter().for_each(|&condition| self.read(condition));
                 }
                 comprehension.key.into_iter().chain([comprehension.element]).for_each(|part| self.read(part));
@@ -355,13 +357,13 @@ impl Builder<'_> {
         self.flow.state = before;
     }
 
-    fn look_up(&self, place: &Place) -> Option<DefId> {
+    fn look_up(&self, variable: &Variable) -> Option<DefId> {
         let visible =
             self.outer.iter().rev().filter(|flow| !flow.scope.is_some_and(|id| is_class(self.tree, id)));
-        std::iter::once(&self.flow).chain(visible).find_map(|flow| flow.get(place))
+        std::iter::once(&self.flow).chain(visible).find_map(|flow| flow.get(variable))
     }
 
-    fn assign(&mut self, target: ExprId, value: ExprId, path: &[Step]) {
+    fn assign(&mut self, target: ExprId, value: ExprId, path: &[Projection]) {
         match &self.tree[target].kind {
             ExprKind::Tuple(items) | ExprKind::List(items) => {
                 let mut counted = true;
@@ -370,7 +372,8 @@ impl Builder<'_> {
                     self.assign(
                         item,
                         value,
-                        &[path, &[if counted { Step::Nth(position) } else { Step::Other }]].concat(),
+                        &[path, &[if counted { Projection::Nth(position) } else { Projection::Other }]]
+                            .concat(),
                     );
                 }
             }
@@ -407,8 +410,8 @@ impl Builder<'_> {
     }
 
     fn store(&mut self, target: ExprId, kind: DefKind) {
-        let def = match self.place(target) {
-            Some(place) => self.bind(place, kind),
+        let def = match self.variable(target) {
+            Some(variable) => self.bind(variable, kind),
             None => self.add(kind),
         };
         if let ExprKind::Attribute { name, .. } = &self.tree[target].kind {
@@ -416,22 +419,24 @@ impl Builder<'_> {
         }
     }
 
-    fn forget(&mut self, place: Place) {
-        self.bind(place, DefKind::Unknown);
+    fn forget(&mut self, variable: Variable) {
+        self.bind(variable, DefKind::Unknown);
     }
 
-    fn bind(&mut self, place: Place, kind: DefKind) -> DefId {
+    fn bind(&mut self, variable: Variable, kind: DefKind) -> DefId {
         let is_update = matches!(kind, DefKind::Updated(_));
         let def = self.add(kind);
-        if place.attribute.is_none() {
-            let key =
-                (self.flow.scope.filter(|_| !self.flow.globals.contains(&place.name)), place.name.clone());
+        if variable.attribute.is_none() {
+            let key = (
+                self.flow.scope.filter(|_| !self.flow.globals.contains(&variable.name)),
+                variable.name.clone(),
+            );
             // Updating an outer scope's object does not make its name local.
             if !is_update || self.index.bindings.contains_key(&key) {
                 self.index.bindings.entry(key).or_default().push(def);
             }
         }
-        self.flow.set(place, Some(def));
+        self.flow.set(variable, Some(def));
         def
     }
 
@@ -441,6 +446,6 @@ impl Builder<'_> {
     }
 }
 
-fn name(text: &SmolStr) -> Place {
-    Place { name: text.clone(), attribute: None }
+fn name(text: &SmolStr) -> Variable {
+    Variable { name: text.clone(), attribute: None }
 }

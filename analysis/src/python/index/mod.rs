@@ -21,7 +21,7 @@ pub struct DefId(u32);
 
 /// What the flow of values is tracked for: a name, or one attribute of a name such as `self.loss`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Place {
+struct Variable {
     name: SmolStr,
     attribute: Option<SmolStr>,
 }
@@ -39,7 +39,7 @@ pub enum DefKind {
     Value {
         target: ExprId,
         value: ExprId,
-        path: Box<[Step]>,
+        path: Box<[Projection]>,
     },
     /// The value that this use had was changed in place: `x += v`, `x[i] = v` or `x.append(v)`.
     Updated(ExprId),
@@ -55,7 +55,7 @@ pub enum DefKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum Projection {
     /// Any item, as in a `for` loop.
     Each,
     Nth(usize),
@@ -83,7 +83,7 @@ pub struct Index {
     scopes: Vec<Scope>,
     bindings: FxHashMap<(Scope, SmolStr), Vec<DefId>>,
     /// What is bound when the module, a class body or an `__init__` ends.
-    exits: FxHashMap<(Scope, Place), DefId>,
+    exits: FxHashMap<(Scope, Variable), DefId>,
     attribute_stores: FxHashMap<SmolStr, Vec<(ExprId, DefId)>>,
     calls_by_name: FxHashMap<SmolStr, Vec<ExprId>>,
     /// The names that some function declares `global`.
@@ -169,8 +169,8 @@ impl Index {
 
     /// What `name`, or `name.attribute`, holds when the scope ends.
     pub fn at_exit(&self, scope: Scope, name: &str, attribute: Option<&str>) -> Reaching {
-        let place = Place { name: name.into(), attribute: attribute.map(SmolStr::from) };
-        self.flatten(self.exits.get(&(scope, place)).copied())
+        let variable = Variable { name: name.into(), attribute: attribute.map(SmolStr::from) };
+        self.flatten(self.exits.get(&(scope, variable)).copied())
     }
 
     fn flatten(&self, start: Option<DefId>) -> Reaching {

@@ -35,7 +35,8 @@ impl<'p> Expr<'p> {
 
     /// Lightning keeps the constructor's arguments in `self.hparams`.
     fn hyperparameter(self, name: &str) -> Option<Vec<Origin<'p>>> {
-        let init = self.self_class().filter(|_| self.label() == Some("hparams"))?.method("__init__")?;
+        let init =
+            self.self_class().filter(|_| self.written_name() == Some("hparams"))?.method("__init__")?;
         Some(init.param_origins(init.params().iter().position(|param| param.name.text == name)?).to_vec())
     }
 }

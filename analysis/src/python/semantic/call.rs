@@ -123,7 +123,7 @@ impl<'p> Call<'p> {
                 | ("rich", "track"),
             ) => self.argument(0, "iterable").given().into_iter().collect(),
             Some(_) => Vec::new(),
-            None => self.entries().into_iter().filter_map(Function::relayed).collect(),
+            None => self.entries().into_iter().filter_map(Function::yielded_iterable).collect(),
         }
     }
 

@@ -44,7 +44,7 @@ impl<'p> Class<'p> {
     pub(super) fn lineage(self) -> Rc<[Origin<'p>]> {
         let program = self.stmt.file.program();
         let unknown = || [Origin::Class(self), Origin::Unknown].into();
-        program.lineages.get(&program.effort, self, unknown, || {
+        program.lineages.get(&program.budget, self, unknown, || {
             let mut lineage = vec![Origin::Class(self)];
             for base in self.bases().flat_map(Expr::origins) {
                 let inherited = if let Origin::Class(class) = base { class.lineage() } else { [base].into() };

@@ -1,7 +1,7 @@
 //! Items of lists, tuples and dicts.
 
 use super::{Argument, Expr, Origin, Origins, Update, Value};
-use crate::python::index::Step;
+use crate::python::index::Projection;
 use crate::python::syntax::{ComprehensionKind, ExprKind, ParamKind};
 
 /// How many updates of one container are followed.
@@ -26,25 +26,26 @@ impl<'p> Expr<'p> {
     }
 
     /// What `target` gets when the part of this value that `path` leads to is assigned to it.
-    pub(super) fn unpack(self, path: &[Step], target: Self) -> Origins<'p> {
+    pub(super) fn unpack(self, path: &[Projection], target: Self) -> Origins<'p> {
         let Some((&step, rest)) = path.split_first() else { return self.origins() };
-        let position =
-            path.iter().find_map(|step| if let Step::Nth(position) = step { Some(*position) } else { None });
+        let position = path
+            .iter()
+            .find_map(|step| if let Projection::Nth(position) = step { Some(*position) } else { None });
         let opaque = Origin::Part { whole: self, target, position };
         let unpack_one = |origin: Origin<'p>| {
             let whole = origin.as_expr()?;
             let items = match (step, whole.kind()) {
-                (Step::Nth(position), _) if whole.as_items().is_some() => {
+                (Projection::Nth(position), _) if whole.as_items().is_some() => {
                     vec![*whole.as_items()?.get(position)?]
                 }
-                (Step::Nth(0), _) if whole.as_call()?.name() == Some("parse_known_args") => {
+                (Projection::Nth(0), _) if whole.as_call()?.name() == Some("parse_known_args") => {
                     return Some(Origins::One(origin));
                 }
-                (Step::Each, ExprKind::Call { .. }) => return whole.unpack_iterator(rest, target),
-                (Step::Each, ExprKind::Comprehension(made)) if made.kind != ComprehensionKind::Dict => {
+                (Projection::Each, ExprKind::Call { .. }) => return whole.unpack_iterator(rest, target),
+                (Projection::Each, ExprKind::Comprehension(made)) if made.kind != ComprehensionKind::Dict => {
                     vec![whole.at(made.element)]
                 }
-                (Step::Each, _) => whole.as_items().filter(|items| !items.is_empty())?,
+                (Projection::Each, _) => whole.as_items().filter(|items| !items.is_empty())?,
                 _ => return None,
             };
             Some(items.into_iter().flat_map(|item| item.unpack(rest, target)).collect())
@@ -56,17 +57,17 @@ impl<'p> Expr<'p> {
     }
 
     /// Sees through `enumerate`, `zip` and progress bars.
-    fn unpack_iterator(self, path: &[Step], target: Self) -> Option<Origins<'p>> {
+    fn unpack_iterator(self, path: &[Projection], target: Self) -> Option<Origins<'p>> {
         let call = self.as_call()?;
         let (source, rest) = match (call.library_name().map_or("", |name| name.leaf()), path) {
-            ("enumerate", [Step::Nth(1), rest @ ..]) => (call.positional(0)?, rest),
-            ("zip", [Step::Nth(position), rest @ ..]) => (call.positional(*position)?, rest),
+            ("enumerate", [Projection::Nth(1), rest @ ..]) => (call.positional(0)?, rest),
+            ("zip", [Projection::Nth(position), rest @ ..]) => (call.positional(*position)?, rest),
             ("enumerate" | "zip", _) => return None,
             _ => (*call.iterated().first()?, path),
         };
         // In `loader = tqdm(loader)` within a loop, the source leads back to this call.
         let is_circular = source.values().contains(&Origin::Expr(self));
-        (!is_circular).then(|| source.unpack(&[&[Step::Each], rest].concat(), target))
+        (!is_circular).then(|| source.unpack(&[&[Projection::Each], rest].concat(), target))
     }
 
     /// `self[index]`, if the container and the index are both known.

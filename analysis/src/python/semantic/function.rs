@@ -60,7 +60,7 @@ impl<'p> Function<'p> {
     }
 
     pub fn has_decorator(self, name: &str) -> bool {
-        self.decorators().any(|decorator| decorator.label() == Some(name))
+        self.decorators().any(|decorator| decorator.written_name() == Some(name))
     }
 
     pub fn is(self, other: Self) -> bool {
@@ -89,15 +89,15 @@ impl<'p> Function<'p> {
     }
 
     /// For a generator that only hands on the items of something, what it loops over.
-    pub(super) fn relayed(self) -> Option<Expr<'p>> {
+    pub(super) fn yielded_iterable(self) -> Option<Expr<'p>> {
         let mut yields = self.stmt.exprs().filter(|expr| matches!(expr.kind(), ExprKind::Yield(_)));
         let item = yields.next().filter(|_| yields.next().is_none())?.children().next()?;
-        let repeat = item.stmt().loops().next()?;
-        let StmtKind::For { target, iter, .. } = *repeat.kind() else { return None };
-        let name = repeat.expr(target).as_name().filter(|name| item.as_name() == Some(name));
+        let loop_stmt = item.stmt().loops().next()?;
+        let StmtKind::For { target, iter, .. } = *loop_stmt.kind() else { return None };
+        let name = loop_stmt.expr(target).as_name().filter(|name| item.as_name() == Some(name));
         // Any use but the target and the `yield` may change the item.
-        let uses = repeat.exprs().filter(|it| name.is_some() && it.as_name() == name);
-        (uses.count() == 2).then(|| repeat.expr(iter))
+        let uses = loop_stmt.exprs().filter(|it| name.is_some() && it.as_name() == name);
+        (uses.count() == 2).then(|| loop_stmt.expr(iter))
     }
 
     /// The function with nothing assumed of its arguments.
@@ -136,7 +136,7 @@ impl<'p> Function<'p> {
     /// The function as each call in its own file enters it.
     pub fn callers(self) -> Rc<[Self]> {
         let (file, program) = (self.stmt.file, self.stmt.file.program());
-        program.callers.get(&program.effort, file.stmt(self.stmt.id), Rc::default, || {
+        program.callers.get(&program.budget, file.stmt(self.stmt.id), Rc::default, || {
             let entered = self.possible_calls().into_iter().flat_map(Call::entries);
             entered.filter(|function| function.is(self)).collect()
         })
@@ -144,7 +144,7 @@ impl<'p> Function<'p> {
 
     /// The calls in the project's other files that are written with its name. It reads the whole project,
     /// so ask it last.
-    pub fn namesakes_elsewhere(self) -> Vec<Call<'p>> {
+    pub fn calls_by_name_in_other_files(self) -> Vec<Call<'p>> {
         let (file, written) = (self.stmt.file, format!("{}(", self.name()));
         let reader = file.program().reader;
         let sources = reader.project_sources(&reader.project_root(file.path()));

@@ -72,7 +72,7 @@ fn source_of(stem: &Path) -> PathBuf {
 
 impl<'p> File<'p> {
     fn exported(self, name: &'p str) -> Origins<'p> {
-        self.program().exports.get(&self.program().effort, (self, name), Origins::unknown, || {
+        self.program().exports.get(&self.program().budget, (self, name), Origins::unknown, || {
             let defs = self.index().at_exit(None, name, None).defs;
             if defs.is_empty() {
                 return self.star_imported(name).into();
@@ -170,7 +170,7 @@ impl<'p> Stmt<'p> {
     /// What the name at `position` of this import statement binds.
     pub(super) fn imported(self, position: usize) -> Origins<'p> {
         let (program, key) = (self.file.program(), (self.file.stmt(self.id), position));
-        program.imports.get(&program.effort, key, Origins::unknown, || self.find_imported(position).into())
+        program.imports.get(&program.budget, key, Origins::unknown, || self.find_imported(position).into())
     }
 
     fn find_imported(self, position: usize) -> Vec<Origin<'p>> {

@@ -9,14 +9,14 @@ const MAX_DEPTH: u32 = 200;
 const STEPS_PER_QUESTION: u32 = 3000;
 
 /// Shared by all memos of a program, since their questions nest.
-pub(crate) struct Effort {
+pub(crate) struct Budget {
     depth: Cell<u32>,
     steps_left: Cell<u32>,
     /// The depth of the outermost unfinished question on which the current answer has relied.
     relied_on: Cell<u32>,
 }
 
-impl Default for Effort {
+impl Default for Budget {
     fn default() -> Self {
         Self { depth: Cell::new(0), steps_left: Cell::new(0), relied_on: Cell::new(u32::MAX) }
     }
@@ -43,37 +43,37 @@ impl<K, V> Default for Memo<K, V> {
 impl<K: Copy + Eq + Hash, V: Clone + Default> Memo<K, V> {
     /// A question that meets itself gets the default, which must add nothing to the answer.
     /// One that takes too long gets `unknown`.
-    pub fn get(&self, effort: &Effort, key: K, unknown: impl FnOnce() -> V, answer: impl FnOnce() -> V) -> V {
+    pub fn get(&self, budget: &Budget, key: K, unknown: impl FnOnce() -> V, answer: impl FnOnce() -> V) -> V {
         let slot = self.slot(key);
         match &self.entries.borrow()[slot] {
             Entry::Answered(value) => return value.clone(),
             &Entry::Asked { depth } => {
-                effort.relied_on.set(effort.relied_on.get().min(depth));
+                budget.relied_on.set(budget.relied_on.get().min(depth));
                 return V::default();
             }
             Entry::Open => {}
         }
-        let depth = effort.depth.get();
-        let steps_left = if depth == 0 { STEPS_PER_QUESTION } else { effort.steps_left.get() };
+        let depth = budget.depth.get();
+        let steps_left = if depth == 0 { STEPS_PER_QUESTION } else { budget.steps_left.get() };
         if steps_left == 0 || depth > MAX_DEPTH {
-            effort.relied_on.set(0);
+            budget.relied_on.set(0);
             return unknown();
         }
-        effort.steps_left.set(steps_left - 1);
+        budget.steps_left.set(steps_left - 1);
 
         self.entries.borrow_mut()[slot] = Entry::Asked { depth };
-        let relied_before = effort.relied_on.replace(u32::MAX);
-        effort.depth.set(depth + 1);
+        let relied_before = budget.relied_on.replace(u32::MAX);
+        budget.depth.set(depth + 1);
         let value = answer();
-        effort.depth.set(depth);
+        budget.depth.set(depth);
 
         // An answer that leans on an unfinished question is partial, so it must not be reused.
-        if effort.relied_on.get() >= depth {
+        if budget.relied_on.get() >= depth {
             self.entries.borrow_mut()[slot] = Entry::Answered(value.clone());
-            effort.relied_on.set(relied_before);
+            budget.relied_on.set(relied_before);
         } else {
             self.entries.borrow_mut()[slot] = Entry::Open;
-            effort.relied_on.set(effort.relied_on.get().min(relied_before));
+            budget.relied_on.set(budget.relied_on.get().min(relied_before));
         }
         value
     }

@@ -4,6 +4,7 @@
 //! imports are loaded when an answer needs them. A handle also carries the call through which its function
 //! was entered, so a parameter leads to that call's argument.
 
+mod aliases;
 mod attribute;
 mod call;
 mod class;
@@ -29,3 +30,4 @@ pub use self::node::{Expr, Stmt};
 pub use self::origin::{Origin, Update};
 pub use self::origins::Origins;
 pub use self::program::{File, Program};
+pub use self::usage::UnusedParam;

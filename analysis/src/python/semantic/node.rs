@@ -103,12 +103,12 @@ impl<'p> Expr<'p> {
     }
 
     /// What the author calls it: `mask` for `mask`, `self.mask`, `batch["mask"]` and `mask[0]`.
-    pub fn label(self) -> Option<&'p str> {
+    pub fn written_name(self) -> Option<&'p str> {
         match self.kind() {
             ExprKind::Name(name) | ExprKind::Attribute { name, .. } => Some(name),
             ExprKind::Subscript { value, index } => match self.at(*index).kind() {
                 ExprKind::Str(key) => Some(key),
-                _ => self.at(*value).label(),
+                _ => self.at(*value).written_name(),
             },
             _ => None,
         }

@@ -135,7 +135,7 @@ impl<'p> Expr<'p> {
             | ExprKind::Conditional { .. }
             | ExprKind::Or(..)
             | ExprKind::Named { .. } => {
-                program.origins.get(&program.effort, self, Origins::unknown, || self.find_origins())
+                program.origins.get(&program.budget, self, Origins::unknown, || self.find_origins())
             }
             _ => Origins::One(Origin::Expr(self)),
         }
@@ -147,7 +147,7 @@ impl<'p> Expr<'p> {
         if origins.iter().all(|origin| origin.as_call().is_none()) {
             return origins;
         }
-        program.values.get(&program.effort, self, Origins::unknown, || {
+        program.values.get(&program.budget, self, Origins::unknown, || {
             let through = |origin: Origin<'p>| {
                 let call = origin.as_call()?;
                 let results =

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::function::Frame;
-use super::memo::{Effort, Memo};
+use super::memo::{Budget, Memo};
 use super::node::FrameId;
 use super::{Call, Class, Expr, Function, Origins, Stmt};
 use crate::frameworks::torch::Gradient;
@@ -27,7 +27,7 @@ pub struct Program<'p> {
     names: FrozenIndexSet<String, FxBuildHasher>,
     paths: FrozenIndexSet<PathBuf, FxBuildHasher>,
     pub(super) frames: RefCell<IndexSet<Frame<'p>, FxBuildHasher>>,
-    pub(crate) effort: Effort,
+    pub(crate) budget: Budget,
     pub(super) origins: Memo<Expr<'p>, Origins<'p>>,
     pub(super) values: Memo<Expr<'p>, Origins<'p>>,
     pub(super) exports: Memo<(File<'p>, &'p str), Origins<'p>>,
@@ -52,7 +52,7 @@ impl<'p> Program<'p> {
             names: FrozenIndexSet::default(),
             paths: FrozenIndexSet::default(),
             frames: RefCell::default(),
-            effort: Effort::default(),
+            budget: Budget::default(),
             origins: Memo::default(),
             values: Memo::default(),
             exports: Memo::default(),

@@ -42,7 +42,11 @@ impl<'p> Expr<'p> {
         match self.assigned_to().filter(|holder| holder.text() != self.text()) {
             Some(holder) if holder.as_name().is_some() => uses.extend(holder.later_uses()),
             Some(holder) => uses.extend(
-                holder.label().into_iter().flat_map(|name| self.file.calls_named(name)).map(Call::callee),
+                holder
+                    .written_name()
+                    .into_iter()
+                    .flat_map(|name| self.file.calls_named(name))
+                    .map(Call::callee),
             ),
             None => {}
         }
@@ -61,7 +65,7 @@ impl<'p> Expr<'p> {
         let scope: Vec<_> = self
             .function()
             .map_or_else(|| self.file.stmts().collect(), |function| function.stmts().collect());
-        self.label().is_some()
+        self.written_name().is_some()
             && scope
                 .into_iter()
                 .flat_map(Stmt::tests)
@@ -85,7 +89,8 @@ impl<'p> Expr<'p> {
                 |store: Self| store.function() == place.out_of_context().function() && store.id > place.id;
             let is_in_class =
                 place.function().is_some_and(|it| it.class() == Some(class) && it.implicit_params() == 1);
-            return is_in_class && !class.stores_to(self.label().unwrap_or_default()).any(is_set_later);
+            return is_in_class
+                && !class.stores_to(self.written_name().unwrap_or_default()).any(is_set_later);
         }
         match (self.as_attribute(), self.as_name()) {
             (Some((object, _)), _) => object.is_in_reach_of(place),
@@ -110,10 +115,16 @@ impl<'p> Expr<'p> {
     }
 }
 
+/// A parameter whose value is never read.
+#[derive(Clone, Copy)]
+pub struct UnusedParam<'p> {
+    /// The `self.name` in `self.name = parameter`, which is never read either.
+    pub stored_as: Option<Expr<'p>>,
+}
+
 impl<'p> Function<'p> {
-    /// `Some` if the parameter's value is never used, with the attribute of `self` that stores it, if any.
-    /// `user` is the class, perhaps an heir, whose methods could read that attribute.
-    pub fn unread_param(self, name: &str, user: Option<Class<'p>>) -> Option<Option<Expr<'p>>> {
+    /// `user` is the class, perhaps a subclass, whose methods could read an attribute that stores the parameter.
+    pub fn unused_param(self, name: &str, user: Option<Class<'p>>) -> Option<UnusedParam<'p>> {
         let index = self.stmt.file.index();
         let is_rebound = index
             .bindings(Some(self.stmt.id), name)
@@ -130,16 +141,19 @@ impl<'p> Function<'p> {
             let family = user.map(|class| class.ancestry()).unwrap_or_default();
             let reads = |other: Expr<'p>| {
                 other.as_attribute().is_some()
-                    && other.label() == attribute.label()
+                    && other.written_name() == attribute.written_name()
                     && other.assigned_value().is_none()
             };
             let heirs = attribute.file.classes().filter(|class| {
-                class.bases().any(|base| family.iter().any(|it| base.label() == Some(it.name())))
+                class.bases().any(|base| family.iter().any(|it| base.written_name() == Some(it.name())))
             });
             heirs.chain(family.iter().copied()).flat_map(|class| class.stmt.exprs()).any(reads)
         };
         let captures_all =
             self.stmt.calls().any(|call| matches!(call.name(), Some("locals" | "save_hyperparameters")));
-        (!is_rebound && !captures_all && !stored_as.is_some_and(is_read)).then_some(stored_as)
+        if is_rebound || captures_all || stored_as.is_some_and(is_read) {
+            return None;
+        }
+        Some(UnusedParam { stored_as })
     }
 }

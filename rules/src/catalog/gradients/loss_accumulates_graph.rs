@@ -13,18 +13,19 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
         return Vec::new();
     }
     let report = |stmt: Stmt<'p>| {
-        let ((total, added), repeat) = (accumulation(stmt)?, stmt.loops().next()?);
+        let ((total, added), loop_stmt) = (accumulation(stmt)?, stmt.loops().next()?);
         let loss = added.unscaled();
         let (evidence, note) = match loss.feeds_backward() {
             Some(backward)
-                if backward.call.expr.stmt().loops().next() == Some(repeat) && loss.is_loss_of(backward) =>
+                if backward.call.expr.stmt().loops().next() == Some(loop_stmt)
+                    && loss.is_loss_of(backward) =>
             {
                 (backward.call.expr, "it has a graph, since it is differentiated here")
             }
             Some(_) => return None,
-            None => (evaluation_with_gradients(loss, repeat)?, "`eval()` does not stop gradient tracking"),
+            None => (evaluation_with_gradients(loss, loop_stmt)?, "`eval()` does not stop gradient tracking"),
         };
-        if !loss.always_tracks_gradients() || !outlives(total, repeat) || is_differentiated(cx, stmt) {
+        if !loss.always_tracks_gradients() || !outlives(total, loop_stmt) || is_differentiated(cx, stmt) {
             return None;
         }
         let message = format!(
@@ -64,7 +65,7 @@ fn accumulation(stmt: Stmt<'_>) -> Option<(Expr<'_>, Expr<'_>)> {
 }
 
 /// Whether the total is started before the loop, and never started afresh within it.
-fn outlives<'p>(total: Expr<'p>, repeat: Stmt<'p>) -> bool {
+fn outlives<'p>(total: Expr<'p>, loop_stmt: Stmt<'p>) -> bool {
     let whole =
         std::iter::successors(Some(total), |part| Some(part.as_subscript()?.0)).last().unwrap_or(total);
     let restarts = |expr: Expr<'p>| {
@@ -76,7 +77,7 @@ fn outlives<'p>(total: Expr<'p>, repeat: Stmt<'p>) -> bool {
                 && call.receiver().is_some_and(|it| it.text() == whole.text())
         })
     };
-    !repeat.exprs().any(restarts) && !clears(repeat) && !is_meter(whole)
+    !loop_stmt.exprs().any(restarts) && !clears(loop_stmt) && !is_meter(whole)
 }
 
 /// A class with its own `append` may keep a few values only, as a `deque` does, or detach what it is given.
@@ -101,15 +102,15 @@ fn is_differentiated<'p>(cx: &Context<'p>, accumulation: Stmt<'p>) -> bool {
 }
 
 /// The `eval()` of a function that computes a model's loss in a loop and never differentiates it.
-fn evaluation_with_gradients<'p>(loss: Expr<'p>, repeat: Stmt<'p>) -> Option<Expr<'p>> {
-    let (function, gradient) = (repeat.function()?, loss.gradient());
+fn evaluation_with_gradients<'p>(loss: Expr<'p>, loop_stmt: Stmt<'p>) -> Option<Expr<'p>> {
+    let (function, gradient) = (loop_stmt.function()?, loss.gradient());
     let is_fresh =
-        gradient.is_surely_live() && gradient.sources.iter().any(|output| repeat.contains(output.stmt()));
+        gradient.is_surely_live() && gradient.sources.iter().any(|output| loop_stmt.contains(output.stmt()));
     let is_hook = function.class().is_some_and(|class| class.is_lightning_module());
     let mentions_freezing = function
         .stmt
         .exprs()
-        .any(|expr| matches!(expr.label(), Some("requires_grad" | "requires_grad_" | "grad")));
+        .any(|expr| matches!(expr.written_name(), Some("requires_grad" | "requires_grad_" | "grad")));
     let applies = is_fresh
         && loss.is_loss_value()
         && !is_hook

@@ -59,7 +59,7 @@ fn is_own_layer<'p>(output: Expr<'p>, conversion: Call<'p>) -> bool {
     let file = class.stmt.file;
     let is_frozen = file.calls_named("requires_grad_").next().is_some()
         || file.stores_to("requires_grad").next().is_some()
-        || class.stmt.exprs().any(|expr| expr.label() == Some("requires_grad"));
+        || class.stmt.exprs().any(|expr| expr.written_name() == Some("requires_grad"));
     let is_built_here = callee.is_some_and(|callee| callee.values().all(|layer| layer.is_module()));
     is_plain
         && is_built_here

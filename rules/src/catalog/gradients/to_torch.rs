@@ -1,6 +1,6 @@
 //! Rewrites the NumPy steps of a loss as tensor operations, where every one of them has a direct equivalent.
 
-use trainlint_analysis::frameworks::torch::{Cut, CutKind, Form, Objective, OpKind, torch_equivalent};
+use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective, OpKind, ValueType, torch_equivalent};
 use trainlint_analysis::python::semantic::{Call, Expr};
 use trainlint_analysis::python::syntax::{ArgKind, ExprKind};
 
@@ -62,7 +62,7 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
 /// An array whose numbers came from a tensor.
 fn was_tensor(expr: Expr) -> bool {
     let gradient = expr.gradient();
-    gradient.form == Form::Host
+    gradient.form == ValueType::Host
         && (gradient.host_copy.is_some() || gradient.cut.is_some_and(|cut| cut.kind == CutKind::NumPy))
 }
 
@@ -76,7 +76,7 @@ fn has_other_uses<'p>(conversion: Expr<'p>, steps: &[Expr<'p>]) -> bool {
         .filter(|expr| expr.as_name().is_some() && expr.assigned_value().is_none());
     uses.filter(|name| was_tensor(*name)).any(|name| {
         let attribute = name.parent().filter(|outer| matches!(outer.kind(), ExprKind::Attribute { .. }));
-        !steps.contains(&name) || attribute.is_some_and(|it| it.label() == Some("size"))
+        !steps.contains(&name) || attribute.is_some_and(|it| it.written_name() == Some("size"))
     })
 }
 

@@ -63,7 +63,7 @@ fn selects_foreground(index: Expr) -> bool {
 
 fn makes_bits(call: Call) -> bool {
     let is_two_level =
-        |kind: Expr| kind.walk().filter_map(Expr::label).any(|it| it.starts_with("THRESH_BINARY"));
+        |kind: Expr| kind.walk().filter_map(Expr::written_name).any(|it| it.starts_with("THRESH_BINARY"));
     call.name() == Some("annToMask")
         || (call.is_library("cv2", "threshold")
             && call.argument(2, "maxval").given().is_some_and(is_bit)

@@ -1,4 +1,4 @@
-use trainlint_analysis::frameworks::torch::{Framework, Loader};
+use trainlint_analysis::frameworks::torch::{DataLoader, Framework};
 use trainlint_analysis::python::semantic::Expr;
 
 use crate::engine::code::{Context, edits, triggers};
@@ -8,7 +8,7 @@ use crate::{Finding, Rule};
 pub(crate) static RULE: Rule = rule!("cuda-in-dataset", Warning).on_code(&[&triggers::LOADER], check);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
-    let report = |&loader: &Loader<'p>| {
+    let report = |&loader: &DataLoader<'p>| {
         let is_forked =
             loader.start_method().or(cx.file.start_method()).is_none_or(|method| method == "fork");
         let workers =

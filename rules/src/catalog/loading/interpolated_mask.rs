@@ -48,18 +48,18 @@ fn may_cast(expr: Expr) -> bool {
         matches!(call.name(), Some("long" | "LongTensor" | "astype" | "type" | "int64"))
             || call.written_keyword("dtype").is_some()
             || (matches!(call.name(), Some("to" | "array"))
-                && call.arg_values().any(|arg| matches!(arg.label(), Some("long" | "int64"))))
+                && call.arg_values().any(|arg| matches!(arg.written_name(), Some("long" | "int64"))))
     })
 }
 
 /// The operations in the history of `ids` that change a label map's values.
 fn damage_to(ids: Expr<'_>) -> Vec<(Operation<'_>, Damage)> {
     let (mut found, mut is_named_as_label) =
-        (Vec::new(), ids.assigned_to().and_then(Expr::label).is_some_and(names::is_label));
+        (Vec::new(), ids.assigned_to().and_then(Expr::written_name).is_some_and(names::is_label));
     let mut is_rounded = false;
     ids.trace(|link| match link {
         Link::Named(name) => {
-            is_named_as_label |= name.label().is_some_and(names::is_label);
+            is_named_as_label |= name.written_name().is_some_and(names::is_label);
             true
         }
         // Scaling and then rounding is how a mask of 0 and 255 is made binary.
@@ -93,7 +93,7 @@ fn holds_class_ids(operation: Operation, is_named_as_label: bool) -> bool {
     }
     let is_label = is_named_as_label
         || input.history_has(
-            |link| matches!(link, Link::Named(name) if name.label().is_some_and(names::is_label)),
+            |link| matches!(link, Link::Named(name) if name.written_name().is_some_and(names::is_label)),
         );
     // A helper that chooses its filter keeps the smooth one for pictures, unless it calls that input a mask.
     let is_harmless_resize =
@@ -104,7 +104,7 @@ fn holds_class_ids(operation: Operation, is_named_as_label: bool) -> bool {
 }
 
 fn is_label_name(expr: Expr) -> bool {
-    expr.label().is_some_and(names::is_label)
+    expr.written_name().is_some_and(names::is_label)
 }
 
 /// Whether its result is, as it stands, the target of a binary cross-entropy.
@@ -135,8 +135,10 @@ fn serves_masks_alone<'p>(cx: &Context<'p>, resize: Operation<'p>) -> bool {
     let (call, layer) = (resize.call.expr.out_of_context(), resize.settings.expr);
     if resize.is_layer() && !call.walk().any(|part| part.is(layer)) {
         let Some(holder) = layer.assigned_to().filter(|holder| holder.file == cx.file) else { return false };
-        let mut uses =
-            cx.file.exprs().filter(|it| it.label() == holder.label() && it.assigned_value().is_none());
+        let mut uses = cx
+            .file
+            .exprs()
+            .filter(|it| it.written_name() == holder.written_name() && it.assigned_value().is_none());
         return uses.all(|used| {
             used.parent().and_then(Expr::as_call).is_some_and(|user| {
                 user.keyword("target_transform").given() == Some(used)
@@ -151,7 +153,7 @@ fn serves_masks_alone<'p>(cx: &Context<'p>, resize: Operation<'p>) -> bool {
     call.file == cx.file
         && (function.callers().len() <= 1 && reached.len() == 1
             || reached.iter().all(|it| it.call_stack().any(is_on_mask)))
-        && function.namesakes_elsewhere().is_empty()
+        && function.calls_by_name_in_other_files().is_empty()
 }
 
 /// Predictions, pictures and masks of zeros and ones have no ids to blend, and a palette image keeps its own.
@@ -161,7 +163,9 @@ fn shows_other_content(link: Link) -> bool {
             && !names::has_word(name, &["mask", "label", "path"])
     };
     match link {
-        Link::Named(name) => name.label().is_some_and(|name| names::is_prediction(name) || is_picture(name)),
+        Link::Named(name) => {
+            name.written_name().is_some_and(|name| names::is_prediction(name) || is_picture(name))
+        }
         Link::Operation(step) => {
             matches!(step.kind, OpKind::Compare | OpKind::Sigmoid | OpKind::Softmax | OpKind::Affine)
                 || step.name == "one_hot"

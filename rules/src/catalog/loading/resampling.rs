@@ -21,7 +21,7 @@ pub(super) struct Damage {
 /// Whether another branch of its function, which may be the one taken, resizes the same input with nearest.
 pub(super) fn has_nearest_twin(resize: Operation) -> bool {
     let is_nearest = |arg: Expr| {
-        arg.string().or(arg.label()).is_some_and(|name| name.to_ascii_lowercase().contains("nearest"))
+        arg.string().or(arg.written_name()).is_some_and(|name| name.to_ascii_lowercase().contains("nearest"))
     };
     let may_run =
         |twin: Expr| twin.guards().into_iter().all(|(test, truth)| test.fixed_truth() != Some(!truth));

@@ -1,4 +1,4 @@
-use trainlint_analysis::frameworks::torch::{GradMode, Loader, names};
+use trainlint_analysis::frameworks::torch::{DataLoader, GradMode, names};
 use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function, Origin, Stmt};
 use trainlint_analysis::python::syntax::StmtKind;
 
@@ -13,7 +13,7 @@ const MESSAGE: &str =
     "This loop never calls `set_epoch` on its `DistributedSampler`, so every epoch has the same order";
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
-    if cx.file.exprs().any(|expr| expr.label() == Some("set_epoch")) {
+    if cx.file.exprs().any(|expr| expr.written_name() == Some("set_epoch")) {
         return Vec::new();
     }
     let report = |epochs: Stmt<'p>| {
@@ -50,13 +50,13 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
 
 fn counts_epochs(repeat: Stmt) -> bool {
     let StmtKind::For { iter, .. } = repeat.kind() else { return true };
-    repeat.expr(*iter).walk().any(|part| matches!(part.label(), Some("range" | "trange" | "count")))
+    repeat.expr(*iter).walk().any(|part| matches!(part.written_name(), Some("range" | "trange" | "count")))
 }
 
 /// The order of a pass that only evaluates does not matter.
 fn is_training_pass(iterated: Expr) -> bool {
     let unwrapped = std::iter::successors(Some(iterated), |it| it.as_call()?.iterated().first().copied());
-    let is_held_out = unwrapped.take(4).filter_map(Expr::label).any(names::is_reporting);
+    let is_held_out = unwrapped.take(4).filter_map(Expr::written_name).any(names::is_reporting);
     !is_held_out
         && iterated.grad_mode() == GradMode::On
         && !iterated.call_stack().filter_map(Expr::function).any(Function::only_reports)
@@ -72,7 +72,7 @@ fn only_infers(batches: Stmt) -> bool {
                 || names::has_word(name, &["train", "trainer", "step", "fit", "learn", "agent", "engine"])
         };
         let Some(owner) = call.receiver() else { return !names::is_reporting(name) && !names::is_loss(name) };
-        name != "eval" && (trains(name) || owner.label().is_some_and(trains))
+        name != "eval" && (trains(name) || owner.written_name().is_some_and(trains))
     };
     let may_train = |call: &Call| {
         call.as_backward().is_some() || call.runs_model() || (is_opaque(call) && suggests_training(call))
@@ -82,7 +82,7 @@ fn only_infers(batches: Stmt) -> bool {
     off.iter().any(|call| call.runs_model() || is_opaque(call)) && !on.iter().any(may_train)
 }
 
-fn shuffling_sampler(loader: Loader<'_>) -> Option<Call<'_>> {
+fn shuffling_sampler(loader: DataLoader<'_>) -> Option<Call<'_>> {
     let batchers = loader.option("batch_sampler").given().map(Expr::values).unwrap_or_default();
     let batched = batchers.present().filter_map(|made| made.as_call()?.argument(0, "sampler").given());
     let samplers = loader.option("sampler").given().into_iter().chain(batched).flat_map(Expr::values);
@@ -107,14 +107,14 @@ fn is_always_made<'p>(sampler: Call<'p>, place: Expr<'p>) -> bool {
     })
 }
 
-fn fix<'p>(epochs: Stmt<'p>, loader: Loader<'p>, made: Call<'p>) -> Option<Fix> {
+fn fix<'p>(epochs: Stmt<'p>, loader: DataLoader<'p>, made: Call<'p>) -> Option<Fix> {
     let StmtKind::For { target, iter, body, .. } = epochs.kind() else { return None };
     let counter = epochs.expr(*target).as_name().filter(|_| is_always_made(made, epochs.expr(*iter)))?;
     let sampler =
         loader.option("sampler").given().filter(|it| matches!(it.values()[..], [Origin::Expr(_)]))?;
-    let holder = epochs
-        .exprs()
-        .find(|expr| expr.label().is_some() && expr.values().only() == Some(Origin::Expr(loader.call.expr)));
+    let holder = epochs.exprs().find(|expr| {
+        expr.written_name().is_some() && expr.values().only() == Some(Origin::Expr(loader.call.expr))
+    });
     let sampler = if sampler.is_in_reach_of(epochs.expr(*iter)) {
         sampler.text().to_owned()
     } else {

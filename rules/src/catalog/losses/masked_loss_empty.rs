@@ -1,4 +1,4 @@
-use trainlint_analysis::frameworks::torch::{Form, Framework, LossKind, OpKind};
+use trainlint_analysis::frameworks::torch::{Framework, LossKind, OpKind, ValueType};
 use trainlint_analysis::python::semantic::{Expr, Function, Origin, Stmt};
 use trainlint_analysis::python::syntax::{BinaryOp, ExprKind, StmtKind};
 
@@ -41,7 +41,7 @@ fn division_by_count(division: Expr) -> Option<Finding> {
         .operation()
         .is_some_and(|it| it.kind == OpKind::Sum && it.package() != Some("builtins"));
     let is_torch = division.file.imports("torch") && !division.file.imports("megengine");
-    let can_clamp = is_tensor && is_torch && count.gradient().form != Form::Host;
+    let can_clamp = is_tensor && is_torch && count.gradient().form != ValueType::Host;
     let fix = can_clamp.then(|| {
         Fix::new("Clamp the count to at least 1", true, edits::append_method(count, ".clamp(min=1)"))
     });
@@ -103,8 +103,9 @@ fn unguarded_comparison<'p>(mask: Expr<'p>, place: Expr<'p>) -> Option<Expr<'p>>
 /// A threshold taken from the data itself, such as a quantile or another sample's label, always selects some.
 fn has_fixed_threshold(comparison: Expr) -> bool {
     let threshold = comparison.children().last().and_then(|last| last.values().only());
-    let is_computed =
-        |made: Expr| made.as_call().is_some() || made.as_subscript().is_some() || made.label() == Some("T");
+    let is_computed = |made: Expr| {
+        made.as_call().is_some() || made.as_subscript().is_some() || made.written_name() == Some("T")
+    };
     threshold.is_some_and(|origin| {
         !matches!(origin, Origin::Part { .. }) && !origin.as_expr().is_some_and(is_computed)
     })

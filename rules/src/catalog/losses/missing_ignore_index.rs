@@ -16,7 +16,7 @@ pub(crate) static RULE: Rule = rule!("missing-ignore-index", Warning).on_code(&[
 /// What PyTorch's losses ignore unless they are told otherwise.
 const DEFAULT_IGNORED: i64 = -100;
 
-struct Evidence {
+struct VoidLabel {
     /// The void label, as the argument should spell it.
     value: String,
     location: Location,
@@ -65,7 +65,7 @@ fn check(cx: &Context) -> Vec<Finding> {
     })
 }
 
-fn warning(loss: Loss, Evidence { value, location, note, is_intended }: Evidence) -> Finding {
+fn warning(loss: Loss, VoidLabel { value, location, note, is_intended }: VoidLabel) -> Finding {
     let label = if value.parse::<i64>().is_ok() {
         format!("the void label {value}")
     } else {
@@ -115,13 +115,14 @@ fn spelled<'p>(loss: Loss<'p>, value: Expr<'p>) -> Option<String> {
     if value.is_in_reach_of(loss.settings.expr) { Some(value.text().to_owned()) } else { literal() }
 }
 
-fn unread_parameter(loss: Loss) -> Option<Evidence> {
+fn unread_parameter(loss: Loss) -> Option<VoidLabel> {
     let user = loss.call.expr.function()?;
     let ancestry = user.class().map(|class| class.ancestry()).unwrap_or_default();
     let constructors = ancestry.into_iter().filter_map(|class| class.own_method("__init__"));
     std::iter::once(user).chain(constructors).find_map(|owner| {
         let param = owner.params().iter().find(|param| names::is_ignored_label(&param.name.text))?;
-        let (name, stored_as) = (&param.name.text, owner.unread_param(&param.name.text, user.class())?);
+        let (name, stored_as) =
+            (&param.name.text, owner.unused_param(&param.name.text, user.class())?.stored_as);
         let default = param.default.map(|default| owner.stmt.expr(default));
         let settings_owner = loss.settings.expr.function();
         let (value, is_intended) = match stored_as {
@@ -134,7 +135,7 @@ fn unread_parameter(loss: Loss) -> Option<Evidence> {
         let location = owner.stmt.file.tree().location(param.name.range);
         let is_intended = is_intended && default.is_none_or(|default| default.int().is_some());
         let is_default_anyway = default.and_then(Expr::int) == Some(DEFAULT_IGNORED) && takes_argument(loss);
-        Some(Evidence { value, location, note: format!("`{name}` is accepted but never read"), is_intended })
+        Some(VoidLabel { value, location, note: format!("`{name}` is accepted but never read"), is_intended })
             .filter(|_| !is_default_anyway || owner.name() == "__init__" || owner.callers().is_empty())
     })
 }
@@ -144,7 +145,7 @@ fn ignored_by(loss: Loss<'_>) -> Option<Expr<'_>> {
     loss.option("ignore_index").given().filter(|value| value.int().is_none_or(is_void))
 }
 
-fn sibling_loss<'p>(file: &Surroundings<'p>, loss: Loss<'p>, target: Expr<'p>) -> Option<Evidence> {
+fn sibling_loss<'p>(file: &Surroundings<'p>, loss: Loss<'p>, target: Expr<'p>) -> Option<VoidLabel> {
     let bare = |target: Expr<'p>| target.before(&[OpKind::Convert, OpKind::Reshape, OpKind::Resize]);
     let ours = bare(target).origins();
     file.ignoring.iter().find_map(|&(other, ignored)| {
@@ -160,7 +161,7 @@ fn sibling_loss<'p>(file: &Surroundings<'p>, loss: Loss<'p>, target: Expr<'p>) -
         let note = "another loss on the same target ignores it".to_owned();
         let value =
             spelled(loss, ignored).or_else(|| (!takes_argument(loss)).then(|| ignored.text().to_owned()))?;
-        Some(Evidence {
+        Some(VoidLabel {
             value,
             location: edits::argument_location(other.settings, ignored),
             note,
@@ -170,10 +171,10 @@ fn sibling_loss<'p>(file: &Surroundings<'p>, loss: Loss<'p>, target: Expr<'p>) -
     })
 }
 
-fn filled<'p>(loss: Loss<'p>, fill: Fill<'p>) -> Option<Evidence> {
+fn filled<'p>(loss: Loss<'p>, fill: Fill<'p>) -> Option<VoidLabel> {
     let note = format!("labels are filled with {} here", fill.value);
     let value = spelled(loss, fill.at).unwrap_or_else(|| fill.value.to_string());
-    let evidence = Evidence { value, location: fill.at.location(), note, is_intended: false };
+    let evidence = VoidLabel { value, location: fill.at.location(), note, is_intended: false };
     (fill.value != DEFAULT_IGNORED || !takes_argument(loss)).then_some(evidence)
 }
 
@@ -183,7 +184,7 @@ fn void_in_data<'p>(
     file: &Surroundings<'p>,
     loss: Loss<'p>,
     history: &TargetHistory<'p>,
-) -> Option<Evidence> {
+) -> Option<VoidLabel> {
     let is_image_level = is_named_by(loss, |name| {
         names::has_word(
             name,
@@ -207,7 +208,7 @@ fn void_in_data<'p>(
                     && name.is_in("datasets")
             })
         };
-        let evidence = Evidence {
+        let evidence = VoidLabel {
             value: "255".to_owned(),
             location: supplier.location(),
             note: note.to_owned(),
@@ -221,7 +222,10 @@ fn void_in_data<'p>(
 fn is_named_by(loss: Loss, test: impl Fn(&str) -> bool) -> bool {
     let function = loss.call.expr.function();
     let class = function.and_then(Function::class).map(|class| class.name());
-    [loss.target().and_then(Expr::label), function.map(Function::name), class].into_iter().flatten().any(test)
+    [loss.target().and_then(Expr::written_name), function.map(Function::name), class]
+        .into_iter()
+        .flatten()
+        .any(test)
 }
 
 fn is_for_segmentation<'p>(loss: Loss<'p>, target: Expr<'p>, history: &TargetHistory<'p>) -> bool {
@@ -232,6 +236,6 @@ fn is_for_segmentation<'p>(loss: Loss<'p>, target: Expr<'p>, history: &TargetHis
     let mut made = datasets.chain(models).filter_map(|call| call.library_name());
     let is_dense =
         made.any(|name| name.is_in("segmentation") || name.package() == "segmentation_models_pytorch");
-    let is_class_level = target.label().is_some_and(|name| names::has_word(name, &["cls", "class"]));
+    let is_class_level = target.written_name().is_some_and(|name| names::has_word(name, &["cls", "class"]));
     (says_so || is_dense) && !is_class_level
 }

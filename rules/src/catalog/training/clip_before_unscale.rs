@@ -50,7 +50,8 @@ fn may_unscale(call: Call) -> bool {
 }
 
 fn is_clip(call: Call) -> bool {
-    let allows_for_scale = || call.expr.dependencies().iter().any(|part| part.label() == Some("get_scale"));
+    let allows_for_scale =
+        || call.expr.dependencies().iter().any(|part| part.written_name() == Some("get_scale"));
     call.library_name().is_some_and(|name| name.package() == "torch" && name.leaf().starts_with("clip_grad_"))
         && !allows_for_scale()
         // With no limit it only measures the norm.

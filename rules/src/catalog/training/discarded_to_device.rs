@@ -38,11 +38,11 @@ fn tensor_evidence(value: Expr<'_>) -> Option<Expr<'_>> {
         used.parent().is_some_and(|outer| {
             outer.as_attribute().is_some()
                 && outer.parent().and_then(Expr::as_call).is_none_or(|call| call.operation().is_none())
-                && outer.label() != Some("shape")
+                && outer.written_name() != Some("shape")
         })
     };
     let is_object = value
-        .label()
+        .written_name()
         .is_some_and(|name| names::is_model(name) && !names::has_word(name, &["input", "output", "out"]))
         || value.later_uses().any(|used| {
             uses_member(used)
@@ -58,7 +58,7 @@ fn tensor_evidence(value: Expr<'_>) -> Option<Expr<'_>> {
         _ => origin.as_call().filter(|call| makes_tensor(*call)).map(|call| call.expr),
     });
     let is_from_batch = values.all(|origin| {
-        let whole = origin.as_expr().and_then(Expr::as_subscript).and_then(|(whole, _)| whole.label());
+        let whole = origin.as_expr().and_then(Expr::as_subscript).and_then(|(whole, _)| whole.written_name());
         whole.is_some_and(|name| name.ends_with("batch"))
     });
     // A model's later arguments may be other modules, but a batch holds none.
@@ -82,7 +82,7 @@ fn tensor_evidence(value: Expr<'_>) -> Option<Expr<'_>> {
 
 fn is_batch(whole: Expr) -> bool {
     !whole.loaders().is_empty()
-        || whole.label().is_some_and(|name| names::is_batch_source(name) || name == "batch")
+        || whole.written_name().is_some_and(|name| names::is_batch_source(name) || name == "batch")
 }
 
 /// Whether the loader's batches are made by something other than PyTorch, and so may be any object.

@@ -90,7 +90,7 @@ fn has_other_parameters<'p>(other: Expr<'p>, optimizer: Expr<'p>) -> bool {
 fn fix<'p>(cx: &Context<'p>, step: Call<'p>, optimizer: Expr<'p>, repeat: Stmt<'p>) -> Option<Fix> {
     let method = if cx.file.imports("megengine") { "clear_grad" } else { "zero_grad" };
     let line = format!("{}.{method}()", optimizer.text());
-    let reads_gradients = repeat.exprs().any(|expr| expr.label() == Some("grad"));
+    let reads_gradients = repeat.exprs().any(|expr| expr.written_name() == Some("grad"));
     Some(Fix::new(
         format!("Call `{line}` after the step"),
         !reads_gradients,

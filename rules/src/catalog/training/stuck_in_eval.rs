@@ -75,7 +75,7 @@ fn trained_output<'p>(model: Expr<'p>, repeat: Stmt<'p>, calls: &[Call<'p>]) -> 
         owners => owners.into_iter().any(|owner| is_part_of(owner, model)),
     };
     let is_trained =
-        optimizers.iter().any(is_optimised) && !model.label().is_some_and(names::is_frozen_model);
+        optimizers.iter().any(is_optimised) && !model.written_name().is_some_and(names::is_frozen_model);
     sources.iter().filter(|_| is_trained).find_map(|it| it.run_of(model))
 }
 
@@ -102,7 +102,7 @@ fn may_resume<'p>(call: Call<'p>, model: Expr<'p>, calls: &[Call<'p>]) -> bool {
     };
     let is_another = |other: Expr<'p>| {
         !other.may_be(model)
-            && (other.label().is_some_and(names::is_frozen_model) || has_own_optimizer(other))
+            && (other.written_name().is_some_and(names::is_frozen_model) || has_own_optimizer(other))
     };
     let is_given_model = call.passes(|arg| arg.may_be(model))
         && !call.name().is_some_and(|name| names::has_word(name, &["save"]));

@@ -56,7 +56,7 @@ fn plain_container(value: Expr) -> Option<&'static str> {
 
 /// What is put in the container, when it is made and afterwards.
 fn members<'p>(class: Class<'p>, target: Expr<'p>, value: Expr<'p>) -> Vec<Expr<'p>> {
-    let stores = class.stores_to(target.label().unwrap_or_default());
+    let stores = class.stores_to(target.written_name().unwrap_or_default());
     let stores: Vec<_> = stores.filter(|store| store.assigned_value().is_none()).collect();
     let earlier_updates = value
         .dependencies()
@@ -147,7 +147,7 @@ fn hands_to_module<'p>(stmt: Stmt<'p>, is_ours: &impl Fn(Expr<'p>) -> bool) -> b
     };
     stored().is_some_and(|(holder, value)| {
         value.walk().any(|part| is_ours(part) || is_member(part))
-            && (holder.label() == Some("_modules") || holder.initial_values().all(Origin::is_module))
+            && (holder.written_name() == Some("_modules") || holder.initial_values().all(Origin::is_module))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use trainlint_analysis::frameworks::torch::{Cut, Loader, Loss, Objective};
+use trainlint_analysis::frameworks::torch::{Cut, DataLoader, Loss, Objective};
 use trainlint_analysis::python::semantic::{Call, Expr, File, Stmt};
 
 use crate::Finding;
@@ -12,7 +12,7 @@ pub(crate) struct Context<'p> {
     pub file: File<'p>,
     pub settings: &'p Settings,
     losses: OnceCell<Vec<Loss<'p>>>,
-    loaders: OnceCell<Vec<Loader<'p>>>,
+    loaders: OnceCell<Vec<DataLoader<'p>>>,
     loops: OnceCell<Vec<(Stmt<'p>, Vec<Expr<'p>>)>>,
     objectives: OnceCell<Vec<Objective<'p>>>,
     cuts: OnceCell<Vec<(Objective<'p>, Cut<'p>)>>,
@@ -36,7 +36,7 @@ impl<'p> Context<'p> {
     }
 
     /// Each construction of a loader, once for each way of reaching it.
-    pub fn loaders(&self) -> &[Loader<'p>] {
+    pub fn loaders(&self) -> &[DataLoader<'p>] {
         self.loaders.get_or_init(|| self.file.loaders())
     }
 

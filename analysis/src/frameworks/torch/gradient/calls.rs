@@ -1,6 +1,6 @@
 //! The gradient of what a call returns: a model's, a loss's or a library operation's.
 
-use super::{CutKind, Form, Gradient, of_all};
+use super::{CutKind, Gradient, ValueType, of_all};
 use crate::frameworks::torch::{LossKind, OpKind, Operation, names};
 use crate::python::semantic::{Call, Expr, Origin};
 
@@ -25,7 +25,7 @@ impl<'p> Call<'p> {
                 CutKind::NumPy,
                 self.expr,
                 operand,
-                Form::Host,
+                ValueType::Host,
             );
         }
         if let Some(loss) = self.losses().first() {
@@ -40,10 +40,13 @@ impl<'p> Call<'p> {
                 loss.kind != LossKind::OneHot && (input.gradient().is_opaque || is_dead_by_name_alone(input))
             });
             let assumed = unknown.map(|input| Gradient::prediction(input, true)).unwrap_or_default();
-            return Gradient { form: Form::Tensor, ..arguments().and(assumed) };
+            return Gradient { form: ValueType::Tensor, ..arguments().and(assumed) };
         }
         if self.runs_model() {
-            return Gradient::prediction(self.expr, callee.label().is_some_and(names::is_frozen_model));
+            return Gradient::prediction(
+                self.expr,
+                callee.written_name().is_some_and(names::is_frozen_model),
+            );
         }
         if let Some(operation) = self.operation() {
             return operation.gradient();
@@ -54,15 +57,15 @@ impl<'p> Call<'p> {
         if self.as_loader().is_some() {
             return Gradient::default();
         }
-        let on_host = self.receiver().map(Expr::gradient).filter(|receiver| receiver.form == Form::Host);
-        let passes_through = callee.label().is_some_and(names::is_loss)
+        let on_host = self.receiver().map(Expr::gradient).filter(|receiver| receiver.form == ValueType::Host);
+        let passes_through = callee.written_name().is_some_and(names::is_loss)
             || self.name() == Some("scale")
             || !self.iterated().is_empty()
             || library.is_some_and(|name| matches!(name.package(), "builtins" | "math"));
         match on_host {
             Some(receiver) => receiver.and(arguments()),
             None if passes_through
-                && !self.arg_values().any(|arg| arg.label().is_some_and(names::is_model)) =>
+                && !self.arg_values().any(|arg| arg.written_name().is_some_and(names::is_model)) =>
             {
                 // A criterion may hold weights of its own, or compute its prediction from a batch.
                 let given = arguments();
@@ -76,7 +79,7 @@ impl<'p> Call<'p> {
                 let given = of_all(self.receiver().into_iter().chain(self.arg_values()));
                 // What an object such as a simulator is told is not what it answers.
                 let host_copy = given.host_copy.filter(|_| !self.is_method_call() || library.is_some());
-                Gradient { is_doubtful: true, is_opaque: true, form: Form::Unknown, host_copy, ..given }
+                Gradient { is_doubtful: true, is_opaque: true, form: ValueType::Unknown, host_copy, ..given }
             }
         }
     }
@@ -87,20 +90,20 @@ impl<'p> Operation<'p> {
         let (at, input) = (self.call.expr, self.input.unwrap_or(self.call.callee()));
         let as_tensor = self.library.is_some_and(|name| name.framework().is_some());
         let gradient = match self.kind {
-            OpKind::Detach => input.gradient().cut_by(CutKind::Detach, at, input, Form::Tensor),
-            OpKind::ToScalar => input.gradient().cut_by(CutKind::Scalar, at, input, Form::Host),
+            OpKind::Detach => input.gradient().cut_by(CutKind::Detach, at, input, ValueType::Tensor),
+            OpKind::ToScalar => input.gradient().cut_by(CutKind::Scalar, at, input, ValueType::Host),
             OpKind::ToNumpy => Gradient {
                 host_copy: Some(self.call),
-                ..input.gradient().cut_by(CutKind::NumPy, at, input, Form::Host)
+                ..input.gradient().cut_by(CutKind::NumPy, at, input, ValueType::Host)
             },
             OpKind::Wrap => {
                 let data = self.call.positional(0).unwrap_or(input);
                 // These two hand a tensor back as it is.
                 let keeps_history = self.name == "as_tensor" || self.package() == Some("megengine");
                 if keeps_history && data.items().is_none() {
-                    Gradient { form: Form::Tensor, ..data.gradient() }
+                    Gradient { form: ValueType::Tensor, ..data.gradient() }
                 } else {
-                    data.gradient().cut_by(CutKind::Rewrap, at, data, Form::Tensor)
+                    data.gradient().cut_by(CutKind::Rewrap, at, data, ValueType::Tensor)
                 }
             }
             OpKind::Index | OpKind::Compare => at.discrete(input),
@@ -128,6 +131,6 @@ impl<'p> Operation<'p> {
         let is_opaque = gradient.is_opaque
             || (asks_for_gradient
                 && (gradient.cut.is_none() || at.assigned_to().is_some_and(Expr::is_optimised)));
-        Gradient { is_opaque, form: if as_tensor { Form::Tensor } else { gradient.form }, ..gradient }
+        Gradient { is_opaque, form: if as_tensor { ValueType::Tensor } else { gradient.form }, ..gradient }
     }
 }

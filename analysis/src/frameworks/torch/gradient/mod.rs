@@ -22,11 +22,11 @@ pub struct Gradient<'p> {
     pub cut: Option<Cut<'p>>,
     /// A `.numpy()` call whose numbers take part.
     pub host_copy: Option<Call<'p>>,
-    pub form: Form,
+    pub form: ValueType,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Form {
+pub enum ValueType {
     #[default]
     Unknown,
     /// An array or a Python number.
@@ -76,7 +76,7 @@ impl<'p> Gradient<'p> {
     }
 
     fn prediction(source: Expr<'p>, is_doubtful: bool) -> Self {
-        Self { sources: vec![source], is_doubtful, form: Form::Tensor, ..Self::default() }
+        Self { sources: vec![source], is_doubtful, form: ValueType::Tensor, ..Self::default() }
     }
 
     fn opaque() -> Self {
@@ -105,7 +105,7 @@ impl<'p> Gradient<'p> {
         Self { is_doubtful: spoils(&self) || spoils(&other), ..self.and(other) }
     }
 
-    fn cut_by(self, kind: CutKind, at: Expr<'p>, operand: Expr<'p>, form: Form) -> Self {
+    fn cut_by(self, kind: CutKind, at: Expr<'p>, operand: Expr<'p>, form: ValueType) -> Self {
         let fresh = self.sources.first().map(|&source| Cut { kind, at, operand, source });
         // `.detach().cpu().numpy()` is one step, and NumPy is the reason for it.
         let earlier = self.cut.map(|cut| {
@@ -122,7 +122,7 @@ fn of_all<'p>(operands: impl IntoIterator<Item = Expr<'p>>) -> Gradient<'p> {
 impl<'p> Expr<'p> {
     pub fn gradient(self) -> Gradient<'p> {
         let program = self.file.program();
-        program.gradients.get(&program.effort, self, Gradient::opaque, || {
+        program.gradients.get(&program.budget, self, Gradient::opaque, || {
             let origins = self.origins();
             let found = origins.given().map(|origin| self.gradient_from(origin)).reduce(Gradient::or);
             match found.unwrap_or_default() {
@@ -144,7 +144,8 @@ impl<'p> Expr<'p> {
     fn is_optimised(self) -> bool {
         self.later_uses().any(|used| {
             let mut around = used.ancestors().filter_map(Self::as_call).filter_map(Call::library_name);
-            used.parent().and_then(Self::label) == Some("grad") || around.any(|name| name.is_optimizer())
+            used.parent().and_then(Self::written_name) == Some("grad")
+                || around.any(|name| name.is_optimizer())
         })
     }
 
@@ -180,7 +181,7 @@ impl<'p> Expr<'p> {
                 unknown
                     if unknown.is_opaque
                         && !unknown.is_live()
-                        && target.label().is_some_and(names::is_data) =>
+                        && target.written_name().is_some_and(names::is_data) =>
                 {
                     Gradient::default()
                 }
@@ -273,7 +274,7 @@ impl<'p> Expr<'p> {
         let computes =
             matches!(self.kind(), ExprKind::Call { .. } | ExprKind::Binary { .. } | ExprKind::Unary { .. });
         match (computes && gradient.may_be_live()).then(|| self.grad_mode()) {
-            Some(GradMode::Off) => gradient.cut_by(CutKind::NoGrad, self, self, Form::Tensor),
+            Some(GradMode::Off) => gradient.cut_by(CutKind::NoGrad, self, self, ValueType::Tensor),
             Some(GradMode::Unknown) => Gradient { is_doubtful: true, ..gradient },
             _ => gradient,
         }
@@ -283,7 +284,7 @@ impl<'p> Expr<'p> {
         match name {
             // A packed sequence keeps its live tensor under this name.
             "data" if object.history_has(is_packed) => object.gradient(),
-            "data" => object.gradient().cut_by(CutKind::Detach, self, object, Form::Tensor),
+            "data" => object.gradient().cut_by(CutKind::Detach, self, object, ValueType::Tensor),
             "indices" => self.discrete(object),
             "weight" | "bias" | "grad" => Gradient::opaque(),
             _ if TENSOR_METADATA.contains(&name) || names::is_hyperparameter(name) => Gradient::default(),

@@ -1,6 +1,6 @@
 use trainlint_analysis::python::semantic::{Constant, Expr, Value};
 
-use trainlint_analysis::frameworks::torch::{Loader, names};
+use trainlint_analysis::frameworks::torch::{DataLoader, names};
 use trainlint_analysis::source::Location;
 
 use super::{RULE, lowered, message, severity};
@@ -10,11 +10,11 @@ use crate::{Edit, Finding, Fix, Severity};
 const YOLOX_OPTION: &str = "data_num_workers";
 
 pub(super) fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
-    let of_loader = |loader: &Loader<'p>| {
+    let of_loader = |loader: &DataLoader<'p>| {
         let workers = loader.option("num_workers").given()?;
         // A YOLOX experiment's setting is reported where it is assigned.
         let place = Some(edits::argument_location(loader.call, workers))
-            .filter(|_| workers.label() != Some(YOLOX_OPTION))?;
+            .filter(|_| workers.written_name() != Some(YOLOX_OPTION))?;
         judge(cx, "num_workers", workers, place)
     };
     let of_experiment =
@@ -31,7 +31,7 @@ fn is_of_experiment(target: Expr) -> bool {
                 .ancestry()
                 .iter()
                 .flat_map(|it| it.bases())
-                .filter_map(Expr::label)
+                .filter_map(Expr::written_name)
                 .any(|base| names::has_word(base, &["exp"]))
     })
 }
@@ -73,7 +73,7 @@ fn level_and_message(cx: &Context, option: &str, value: Value) -> Option<(Severi
 
 /// Edits the number where it is written, unless it also stands for something else.
 fn fix<'p>(cx: &Context<'p>, workers: Expr<'p>, constant: Constant<'p>) -> Option<Fix> {
-    let holder = constant.source.assigned_to().and_then(Expr::label);
+    let holder = constant.source.assigned_to().and_then(Expr::written_name);
     let is_shared = holder.is_some_and(|name| {
         names::has_word(name, &["batch", "bs", "cpu", "core"]) && !names::has_word(name, &["worker"])
     });

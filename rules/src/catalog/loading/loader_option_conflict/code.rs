@@ -1,4 +1,4 @@
-use trainlint_analysis::frameworks::torch::{Framework, Loader};
+use trainlint_analysis::frameworks::torch::{DataLoader, Framework};
 use trainlint_analysis::python::semantic::{Argument, Expr, Origin, Value};
 
 use super::{RULE, SHUFFLE_WITH_SAMPLER, needs_workers};
@@ -14,7 +14,7 @@ pub(super) fn check(cx: &Context) -> Vec<Finding> {
         .collect()
 }
 
-fn without_workers(loader: Loader) -> Option<Finding> {
+fn without_workers(loader: DataLoader) -> Option<Finding> {
     let workers = loader.option("num_workers");
     // With a default of 0, the run crashes unless someone remembers to override it.
     let zero = workers
@@ -35,7 +35,7 @@ fn without_workers(loader: Loader) -> Option<Finding> {
     )
 }
 
-fn shuffled_sampler(loader: Loader) -> Option<Finding> {
+fn shuffled_sampler(loader: DataLoader) -> Option<Finding> {
     let sampler = object(loader, "sampler").filter(|_| is_on(loader, "shuffle"))?;
     let is_random = sampler.values().all(|made| {
         made.as_call().and_then(|call| call.library_name()).is_some_and(|name| name.leaf().contains("Random"))
@@ -46,7 +46,7 @@ fn shuffled_sampler(loader: Loader) -> Option<Finding> {
     )
 }
 
-fn beside_batch_sampler(loader: Loader) -> Option<Finding> {
+fn beside_batch_sampler(loader: DataLoader) -> Option<Finding> {
     let batches = object(loader, "batch_sampler")?;
     let has_size = loader
         .option("batch_size")
@@ -66,7 +66,7 @@ fn beside_batch_sampler(loader: Loader) -> Option<Finding> {
     Some(conflict(loader, &options, message, false)?.with_related(batches.location(), "the batch sampler"))
 }
 
-fn is_on(loader: Loader, option: &str) -> bool {
+fn is_on(loader: DataLoader, option: &str) -> bool {
     // An option that is put in a dict under some condition may go with other settings.
     let is_certain = |value: &Expr| {
         value.stmt().id == loader.call.expr.stmt().id || value.stmt().conditions().next().is_none()
@@ -75,7 +75,7 @@ fn is_on(loader: Loader, option: &str) -> bool {
 }
 
 /// The argument, if it is certainly an object and not `None`.
-fn object<'p>(loader: Loader<'p>, option: &str) -> Option<Expr<'p>> {
+fn object<'p>(loader: DataLoader<'p>, option: &str) -> Option<Expr<'p>> {
     let is_made = |origin: &Origin| {
         origin.instance_of().is_some()
             || origin
@@ -89,7 +89,7 @@ fn object<'p>(loader: Loader<'p>, option: &str) -> Option<Expr<'p>> {
         .filter(|value| !value.values().is_empty() && value.values().iter().all(is_made))
 }
 
-fn conflict(loader: Loader, options: &[&str], message: String, safe: bool) -> Option<Finding> {
+fn conflict(loader: DataLoader, options: &[&str], message: String, safe: bool) -> Option<Finding> {
     let place = edits::argument_location(loader.call, loader.option(options.first()?).given()?);
     let written =
         options.iter().map(|option| loader.call.written_keyword(option)).collect::<Option<Vec<_>>>();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Loader, OpKind, Operation};
+use super::{DataLoader, OpKind, Operation};
 use crate::python::semantic::{Call, Expr, Function, Origin, Update};
 use crate::python::syntax::{BinaryOp, ExprKind};
 
@@ -22,7 +22,7 @@ pub enum Link<'p> {
         other: Expr<'p>,
     },
     /// It was put in a batch by this loader.
-    Batch(Loader<'p>),
+    Batch(DataLoader<'p>),
     /// Where the history ends.
     Source(Origin<'p>),
 }
@@ -76,7 +76,7 @@ struct Trace<'p, 'v> {
 
 impl<'p> Trace<'p, '_> {
     fn value(&mut self, expr: Expr<'p>) {
-        if expr.label().is_some() && !(self.visit)(Link::Named(expr)) {
+        if expr.written_name().is_some() && !(self.visit)(Link::Named(expr)) {
             return;
         }
         for origin in expr.values().present() {
@@ -192,7 +192,7 @@ impl<'p> Trace<'p, '_> {
     /// One field of a batch. It always ends in `None`, since the labels themselves lie in files.
     fn field(
         &mut self,
-        loaders: &[Loader<'p>],
+        loaders: &[DataLoader<'p>],
         position: Option<usize>,
         pick: impl Fn(Expr<'p>) -> Option<Expr<'p>>,
     ) -> Option<()> {
@@ -221,7 +221,7 @@ impl<'p> Trace<'p, '_> {
 }
 
 /// The loaders of which `batch` is one batch.
-fn batch_loaders(batch: Expr<'_>) -> Vec<Loader<'_>> {
+fn batch_loaders(batch: Expr<'_>) -> Vec<DataLoader<'_>> {
     let values = batch.values();
     let sources = values.iter().filter_map(|origin| match *origin {
         Origin::Part { whole, position: None, .. } => Some(whole),
