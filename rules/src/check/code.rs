@@ -1,29 +1,32 @@
 //! Runs the rules for Python code.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 use trainlint_analysis::TextRange;
 use trainlint_analysis::python::semantic::Program;
 use trainlint_analysis::source::{Source, Unreadable};
 use trainlint_analysis::workspace::Reader;
 
 use crate::catalog::files::partly_analysed;
-use crate::engine::code::triggers::{self, Trigger};
+use crate::engine::code::triggers::{self, Scanner};
 use crate::engine::code::{Check, Context};
 use crate::settings::Settings;
 use crate::{Edit, Finding, all_rules};
+
+static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
+    let of_rules = all_rules().filter_map(|rule| rule.code).flat_map(|check| check.triggers);
+    Scanner::new(of_rules.copied().chain([&triggers::CODE]))
+});
 
 pub(super) fn check(
     reader: &Reader,
     source: &Source,
     settings: &Settings,
 ) -> Result<Vec<Finding>, Unreadable> {
-    // Many rules share a trigger, so each is searched for once.
-    let mut searched = FxHashMap::default();
-    let mut is_present = |trigger: &'static Trigger| {
-        *searched.entry(std::ptr::from_ref(trigger)).or_insert_with(|| trigger.is_in(source.text()))
-    };
-    let mut applies =
-        |check: &Check| is_present(&triggers::CODE) && check.triggers.iter().all(|it| is_present(it));
+    let present = SCANNER.scan(source.text());
+    let applies =
+        |check: &Check| present.has(&triggers::CODE) && check.triggers.iter().all(|it| present.has(it));
     let enabled = all_rules().filter(|rule| settings.is_enabled(rule)).filter_map(|rule| rule.code);
     let checks: Vec<_> = enabled.filter(|check| settings.unfiltered || applies(check)).collect();
     if checks.is_empty() {
@@ -34,8 +37,8 @@ pub(super) fn check(
     let tree = context.file.tree();
 
     let is_wanted = |&skipped: &TextRange| {
-        let mut triggers = checks.iter().flat_map(|check| check.triggers);
-        triggers.any(|trigger| trigger.is_in(tree.text(skipped)))
+        let present = SCANNER.scan(tree.text(skipped));
+        checks.iter().flat_map(|check| check.triggers).any(|trigger| present.has(trigger))
     };
     let mut findings: Vec<_> =
         tree.errors().filter(is_wanted).map(|it| partly_analysed::finding(tree, it)).collect();

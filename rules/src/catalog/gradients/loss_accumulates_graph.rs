@@ -5,8 +5,8 @@ use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("loss-accumulates-graph", Warning)
-    .on_code(&[&triggers::EVALUATION_OR_BACKWARD, &triggers::LOSS_VALUE], check);
+pub(crate) static RULE: Rule =
+    rule!("loss-accumulates-graph", Warning).on_code(&[&triggers::EVALUATION_OR_BACKWARD], check);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     if cx.file.imports("megengine") || cx.file.turns_gradients_off() {

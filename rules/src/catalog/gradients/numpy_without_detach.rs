@@ -5,8 +5,7 @@ use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("numpy-without-detach", Warning)
-    .on_code(&[&triggers::TO_NUMPY, &triggers::MODULE_OR_BACKWARD], check);
+pub(crate) static RULE: Rule = rule!("numpy-without-detach", Warning).on_code(&[&triggers::TO_NUMPY], check);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     if cx.file.imports("megengine") || cx.file.turns_gradients_off() {

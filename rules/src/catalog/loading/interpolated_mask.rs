@@ -8,8 +8,7 @@ use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("interpolated-mask", Warning)
-    .on_code(&[&triggers::CLASS_IDS, &triggers::RESIZE_CALL, &triggers::RESAMPLING], check);
+pub(crate) static RULE: Rule = rule!("interpolated-mask", Warning).on_code(&[&triggers::CLASS_IDS], check);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     let casts = cx.file.calls().filter(|call| may_cast(call.expr)).filter_map(|call| call.operation());

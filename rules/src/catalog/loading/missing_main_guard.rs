@@ -2,12 +2,11 @@ use trainlint_analysis::frameworks::torch::Framework;
 use trainlint_analysis::python::semantic::{Expr, Stmt};
 use trainlint_analysis::python::syntax::{ExprKind, StmtKind};
 
-use crate::engine::code::{Context, edits, triggers};
+use crate::engine::code::{Context, edits};
 use crate::engine::rule::rule;
 use crate::{Edit, Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule =
-    rule!("missing-main-guard", Warning).on_code(&[&triggers::SCRIPT, &triggers::LOADER_USE], check);
+pub(crate) static RULE: Rule = rule!("missing-main-guard", Warning).on_code(&[], check);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     if cx.file.tree().source.is_notebook() || cx.file.start_method().is_some_and(|method| method == "fork") {

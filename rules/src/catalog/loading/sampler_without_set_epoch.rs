@@ -7,7 +7,7 @@ use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule =
-    rule!("sampler-without-set-epoch", Warning).on_code(&[&triggers::SAMPLER], check);
+    rule!("sampler-without-set-epoch", Warning).on_code(&[&triggers::EPOCHS], check);
 
 const MESSAGE: &str =
     "This loop never calls `set_epoch` on its `DistributedSampler`, so every epoch has the same order";

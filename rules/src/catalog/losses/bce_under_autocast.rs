@@ -6,8 +6,7 @@ use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule =
-    rule!("bce-under-autocast", Warning).on_code(&[&triggers::MIXED_PRECISION, &triggers::LOSS], check);
+pub(crate) static RULE: Rule = rule!("bce-under-autocast", Warning).on_code(&[&triggers::LOSS], check);
 
 fn check(cx: &Context) -> Vec<Finding> {
     cx.judge_losses(|loss| {

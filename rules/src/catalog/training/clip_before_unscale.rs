@@ -4,7 +4,7 @@ use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("clip-before-unscale", Warning).on_code(&[&triggers::SCALING], check);
+pub(crate) static RULE: Rule = rule!("clip-before-unscale", Warning).on_code(&[&triggers::BACKWARD], check);
 
 const MESSAGE: &str =
     "The gradients are still multiplied by the loss scale here, so clipping shrinks them to almost nothing";

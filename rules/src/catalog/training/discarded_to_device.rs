@@ -6,7 +6,7 @@ use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Edit, Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("discarded-to-device", Warning).on_code(&[&triggers::BARE_MOVE], check);
+pub(crate) static RULE: Rule = rule!("discarded-to-device", Warning).on_code(&[&triggers::MOVE], check);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     let report = |call: Call<'p>| {

@@ -5,11 +5,14 @@ use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("late-cuda-env", Warning).on_code(&[&triggers::CUDA_VARIABLE], check);
+pub(crate) static RULE: Rule = rule!("late-cuda-env", Warning).on_code(&[&triggers::ENVIRONMENT], check);
 
 const VARIABLES: &[&str] = &["CUDA_VISIBLE_DEVICES", "CUDA_LAUNCH_BLOCKING"];
 
 fn check(cx: &Context) -> Vec<Finding> {
+    if !cx.file.exprs().any(|expr| set_variable(expr).is_some()) {
+        return Vec::new();
+    }
     let script: Vec<_> =
         cx.file.top_level().filter(|stmt| stmt.as_function().is_none()).flat_map(Stmt::effects).collect();
     let runs = cx.file.functions().map(|function| function.stmt.effects()).chain([script]);
@@ -55,7 +58,9 @@ fn literals(value: Expr<'_>) -> Vec<Value<'_>> {
 fn set_variable(effect: Expr<'_>) -> Option<(&str, Expr<'_>)> {
     let is_environment = |expr: Expr| expr.library_name().is_some_and(|name| name.is("os", "environ"));
     let (key, value) = match (effect.as_subscript(), effect.as_call()) {
-        (Some((map, key)), _) if is_environment(map) => (key, effect.assigned_value()?),
+        (Some((map, key)), _) if effect.assigned_value().is_some() && is_environment(map) => {
+            (key, effect.assigned_value()?)
+        }
         (_, Some(call)) if call.method_on("update").is_some_and(is_environment) => {
             let given = |name| call.keyword(name).given().or_else(|| call.positional(0)?.entry(name).given());
             return VARIABLES.iter().find_map(|&name| Some((name, given(name)?)));

@@ -6,8 +6,7 @@ use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("unregistered-submodule", Warning)
-    .on_code(&[&triggers::MODULE_OR_BACKWARD, &triggers::CONTAINER_ON_SELF], check);
+pub(crate) static RULE: Rule = rule!("unregistered-submodule", Warning).on_code(&[&triggers::CLASS], check);
 
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();

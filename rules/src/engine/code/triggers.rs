@@ -1,153 +1,141 @@
-//! Text without which a rule cannot fire. Parsing costs far more than the rules, so most files are only scanned.
+//! Words without which a rule cannot fire, so that a file that lacks them is spared the rule, and often the parser.
 //!
-//! A trigger only decides whether a rule runs. It may match too much, never too little.
+//! A trigger knows no punctuation or layout, and may match too much: a word in a comment counts. Anything finer
+//! is asked of the index. A rule also fires through the helpers, aliases and classes of other files, so a trigger
+//! lists the words of the file that *uses* them, and not only the library's own names.
 
-use std::sync::LazyLock;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use rustc_hash::FxHashSet;
 
-use memchr::memmem;
-use regex::bytes::{Regex, RegexBuilder};
-
-pub(crate) struct Trigger(fn(&[u8]) -> bool);
+/// It is present if any one of its words is. Case is ignored.
+pub(crate) struct Trigger {
+    /// Whole identifiers and keywords.
+    names: &'static [&'static str],
+    /// Parts of the names that authors choose: `loss` for `dice_loss` and `FocalLoss`.
+    stems: &'static [&'static str],
+}
 
 impl Trigger {
-    pub(crate) fn is_in(&self, text: &str) -> bool {
-        self.0(text.as_bytes())
+    const fn names(names: &'static [&'static str]) -> Self {
+        Self { names, stems: &[] }
+    }
+
+    const fn or_stems(self, stems: &'static [&'static str]) -> Self {
+        Self { stems, ..self }
     }
 }
 
-/// Compiled when it is first used. `\w` also takes in any byte of a Chinese name.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static COMPILED: LazyLock<Regex> = LazyLock::new(|| compile($pattern));
-        &*COMPILED
-    }};
-}
-
-macro_rules! trigger {
-    ($pattern:expr) => {
-        Trigger(|text| pattern!($pattern).is_match(text))
-    };
-}
-
-fn compile(pattern: &str) -> Regex {
-    let pattern = pattern.replace(r"\w", r"[0-9A-Za-z_\x80-\xff]");
-    RegexBuilder::new(&pattern).unicode(false).build().expect("the tests compile every trigger")
-}
-
 /// Configs mention losses and loaders too, but have none of these.
-pub(crate) static CODE: Trigger = trigger!(r"import |def |backward");
+pub(crate) static CODE: Trigger = Trigger::names(&["import", "def", "backward"]);
 
-/// A loss is named here, outside a string, or an imported one is trained with.
-pub(crate) static LOSS: Trigger = trigger!(
-    r#"(?:CrossEntropyLoss|cross_entropy|NLLLoss|nll_loss|BCE|one_hot)[^'"`]|backward ?\(|training_step"#
-);
+pub(crate) static CLASS: Trigger = Trigger::names(&["class"]);
 
-/// A value that is differentiated, or a function that computes one.
+/// A loss is applied, perhaps by a criterion that another file makes.
+pub(crate) static LOSS: Trigger =
+    Trigger::names(&["backward", "manual_backward", "training_step", "one_hot"])
+        .or_stems(&["loss", "crit", "entropy"]);
+
+/// A value is differentiated, or a function is named as one that computes a loss.
 pub(crate) static OBJECTIVE: Trigger =
-    trigger!(r"(?:def|class) \w*(?:[lL]oss|LOSS|[cC]riteri)|backward ?\(|training_step");
+    Trigger::names(&["backward", "manual_backward", "training_step"]).or_stems(&["loss", "criteri"]);
 
-/// The backward pass may be in another file, but then this one steps or counts epochs.
-pub(crate) static TRAINING: Trigger = trigger!(r"backward ?\(|training_step|\.step\(|epochs? in |epochs\)");
+/// The backward pass may be in another file, but then this one has an optimizer, a loader or a count of passes.
+pub(crate) static TRAINING: Trigger =
+    Trigger::names(&["backward", "manual_backward", "training_step", "step", "opt", "train", "fit"])
+        .or_stems(&["optim", "epoch", "loader", "_step", "train_"]);
 
-pub(crate) static EVALUATION_OR_BACKWARD: Trigger = trigger!(r"backward ?\(|\.eval\(\)");
-pub(crate) static LOSS_VALUE: Trigger = trigger!(r"backward ?\(|[lL]oss|criteri|[eE]ntropy");
-pub(crate) static LOADER: Trigger = trigger!(r"Loader ?\(|Loader as |data_num_workers");
-/// A loader is made or used here, or a script starts a run that may make one.
-pub(crate) static LOADER_USE: Trigger = Trigger(|text| {
-    let at_margin = text
-        .split(|&byte| byte == b'\n')
-        .filter(|line| line.first().is_some_and(|&first| is_name_byte(first)));
-    let mut calls = at_margin.filter(|line| !line.starts_with(b"def ") && !line.starts_with(b"class "));
-    pattern!(r"Loader ?\(|Loader as |loader[,):]|batches[,):]").is_match(text)
-        || calls.any(|line| pattern!(r"(?:train|test|main|fit|run|eval)\w*\(").is_match(line))
-});
-pub(crate) static SAMPLER: Trigger = trigger!(r"DistributedSampler|epochs? in ");
-pub(crate) static MIXED_PRECISION: Trigger = trigger!(r"autocast|precision ?=");
-pub(crate) static SCALING: Trigger = trigger!(r"\.scale\(");
-pub(crate) static SLEEP: Trigger = trigger!(r"sleep");
-pub(crate) static CUDA_VARIABLE: Trigger = trigger!(r"CUDA_VISIBLE_DEVICES|CUDA_LAUNCH_BLOCKING");
-pub(crate) static MODULE_OR_BACKWARD: Trigger = trigger!(r"Module[,)]|backward ?\(|super\(|= nn\.");
+pub(crate) static BACKWARD: Trigger = Trigger::names(&["backward", "manual_backward"]);
+pub(crate) static EVALUATION_OR_BACKWARD: Trigger = Trigger::names(&["backward", "manual_backward", "eval"]);
 
-/// A statement at the margin that runs something.
-pub(crate) static SCRIPT: Trigger =
-    trigger!(r"\n(?:for |while |with |try:|if [^_]|(?:[\w., ]+= ?)?[\w.]+\()");
+/// A loader is made here, perhaps by a class or an alias of another file.
+pub(crate) static LOADER: Trigger = Trigger::names(&[]).or_stems(&["loader", "workers"]);
 
-pub(crate) static RESAMPLING: Trigger = trigger!(
-    r"cv2?\w*\.resize|[lL]inear['\x22]|cubic['\x22]|['\x22]area|LINEAR|CUBIC|LANCZOS|ANTIALIAS|['\x22]L['\x22]|to_tensor\(|ToTensor|from cv2|Loader\("
-);
-pub(crate) static CLASS_IDS: Trigger = trigger!(
-    r"\.long|int64|LongTensor|cross_entropy|CrossEntropyLoss[^'\x22`]|nll_loss|NLLLoss|one_hot|backward ?\("
-);
-pub(crate) static RESIZE_CALL: Trigger =
-    trigger!(r"[rR]esize ?\(|interpolate ?\(|[uU]psample ?\(|to_tensor|ToTensor|Loader\(");
+/// A loader may be run several times, here or by a function of another file.
+pub(crate) static EPOCHS: Trigger = Trigger::names(&[]).or_stems(&["sampler", "loader", "epoch"]);
 
-/// `.numpy()`, other than straight after a detach.
-pub(crate) static TO_NUMPY: Trigger = Trigger(|text| {
-    memmem::find_iter(text, b".numpy").any(|at| {
-        let tensor = text[..at].strip_suffix(b".cpu()").unwrap_or(&text[..at]);
-        !tensor.ends_with(b".detach()") && !tensor.ends_with(b".data")
-    })
-});
+pub(crate) static SLEEP: Trigger = Trigger::names(&["sleep"]);
+pub(crate) static ENVIRONMENT: Trigger = Trigger::names(&["environ", "putenv"]);
+pub(crate) static TO_NUMPY: Trigger = Trigger::names(&["numpy"]);
+pub(crate) static MOVE: Trigger = Trigger::names(&["to", "cuda"]);
 
-/// A statement, not an argument, that starts with `x.to(` or `x.cuda(`.
-pub(crate) static BARE_MOVE: Trigger = Trigger(|text| {
-    pattern!(r"\.(?:to|cuda)\(").find_iter(text).any(|call| {
-        let before = &text[..call.start()];
-        let name = before.iter().rev().take_while(|byte| is_name_byte(**byte)).count();
-        let margin = before[..before.len() - name].trim_ascii_end();
-        let starts_line =
-            before[margin.len()..].contains(&b'\n') && !matches!(margin.last(), Some(b'(' | b',' | b'['));
-        let line = margin.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        let follows_header = margin.ends_with(b";")
-            || (margin.ends_with(b":") && !line.ends_with(b"\":") && !line.ends_with(b"':"));
-        name > 0
-            && (starts_line
-                || follows_header
-                || (line.contains(&b'#') && before[margin.len()..].contains(&b'\n')))
-    })
-});
+/// Something becomes integers, or is given to a loss that takes them.
+pub(crate) static CLASS_IDS: Trigger =
+    Trigger::names(&["long", "int64", "LongTensor", "backward", "one_hot", "training_step"])
+        .or_stems(&["loss", "crit", "entropy"]);
 
-/// `self.x` is given a list or a dict that starts with a call, or that is added to.
-pub(crate) static CONTAINER_ON_SELF: Trigger = Trigger(|text| {
-    let mut containers = pattern!(r"= ?(?:[\[{]|list\(|dict\(|[a-z.]*OrderedDict\()").find_iter(text);
-    containers.any(|container| {
-        let line = text[..container.start()].rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        let name = line.split(|&byte| byte == b':').next().unwrap_or_default().trim_ascii();
-        if name.is_empty() || !name.iter().copied().all(is_name_byte) {
-            return false;
+/// Finds the words of many triggers in one pass over a text.
+pub(crate) struct Scanner {
+    automaton: AhoCorasick,
+    /// By pattern.
+    words: Vec<Word>,
+}
+
+struct Word {
+    trigger: &'static Trigger,
+    is_whole: bool,
+}
+
+/// The triggers that a text holds.
+pub(crate) struct Present(FxHashSet<*const Trigger>);
+
+impl Present {
+    pub(crate) fn has(&self, trigger: &'static Trigger) -> bool {
+        self.0.contains(&std::ptr::from_ref(trigger))
+    }
+}
+
+impl Scanner {
+    pub(crate) fn new(triggers: impl IntoIterator<Item = &'static Trigger>) -> Self {
+        let (mut patterns, mut words, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        for trigger in triggers.into_iter().filter(|trigger| seen.insert(std::ptr::from_ref(*trigger))) {
+            for (list, is_whole) in [(trigger.names, true), (trigger.stems, false)] {
+                debug_assert!(list.iter().all(|word| word.bytes().all(is_name_byte)), "{list:?}");
+                patterns.extend_from_slice(list);
+                words.extend(list.iter().map(|_| Word { trigger, is_whole }));
+            }
         }
-        let mut uses = memmem::find_iter(text, name).map(|at| (&text[..at], &text[at + name.len()..]));
-        let holds_call = pattern!(r"\A\s*(?:#.*\s*)?\[?(?:[^\s,\]]+ ?[:=] ?)?([\w.]+)\(")
-            .captures(start_of(&text[container.end()..]));
-        let holds_call = holds_call.is_some_and(|call| may_make_layer(&call[1]));
-        let is_stored = |(before, after): &(&[u8], &[u8])| {
-            let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
-            line.starts_with(b"self.")
-                && line.ends_with(b"=")
-                && pattern!(r"\A[ \t\r]*(?:[#\n]|\z)").is_match(after)
-        };
-        let is_added_to = |(_, after): (&[u8], &[u8])| {
-            let added = pattern!(
-                r"\A(?:\.(?:append|extend|update)\(|\.insert\(\w+,| ?\+=|\[.*\] ?=)[\s\[{]*([\w.]+)[()\]\r\n]"
-            )
-            .captures(start_of(after));
-            added.is_some_and(|added| may_make_layer(&added[1]))
-        };
-        (name.starts_with(b"self.") || uses.clone().any(|it| is_stored(&it)))
-            && (holds_call || uses.any(is_added_to))
-    })
-});
+        let automaton = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(patterns)
+            .expect("a few dozen short words are within the automaton's limits");
+        Self { automaton, words }
+    }
 
-/// Rules out builtins, tensor functions and numbers.
-fn may_make_layer(name: &[u8]) -> bool {
-    !pattern!(r"\A(?:dict|int|float|str|len|max|min|sum|round|range|tuple|list|None|True|False|[0-9.]+|(?:torch|np|math)\.[a-z_]+|\w*name)\z").is_match(name)
+    pub(crate) fn scan(&self, text: &str) -> Present {
+        let is_in_name =
+            |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).copied().is_some_and(is_name_byte);
+        let mut present = FxHashSet::default();
+        for found in self.automaton.find_overlapping_iter(text) {
+            let word = &self.words[found.pattern()];
+            if !word.is_whole || !(is_in_name(found.start().checked_sub(1)) || is_in_name(Some(found.end())))
+            {
+                present.insert(std::ptr::from_ref(word.trigger));
+            }
+        }
+        Present(present)
+    }
 }
 
-/// Capturing is slow on a long text, even when the pattern is anchored.
-fn start_of(text: &[u8]) -> &[u8] {
-    &text[..text.len().min(300)]
-}
-
+/// Other scripts count as a boundary, which errs towards a match.
 fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.') || !byte.is_ascii()
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_found_whole_and_a_stem_anywhere() {
+        let scanner = Scanner::new([&SLEEP, &LOSS, &CLASS_IDS]);
+        for text in ["sleep", "time . sleep  (1)", "from time import (\n    sleep as pause)"] {
+            assert!(scanner.scan(text).has(&SLEEP), "{text}");
+        }
+        for text in ["", "asleep", "sleep_time", "sleep2"] {
+            assert!(!scanner.scan(text).has(&SLEEP), "{text}");
+        }
+        let present = scanner.scan("class FocalLoss2d");
+        assert!(present.has(&LOSS) && present.has(&CLASS_IDS) && !present.has(&SLEEP));
+    }
 }
