@@ -15,6 +15,7 @@ pub mod wording;
 
 pub use crate::catalog::{all_rules, rule_named};
 pub use crate::check::{check_file, type_definition, unreadable};
+pub use crate::engine::cause::Cause;
 pub use crate::engine::finding::{Edit, Finding, Fix, Related, Severity};
 pub use crate::engine::rule::{Lang, Rule};
 pub use crate::engine::{fix, masks};

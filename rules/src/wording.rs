@@ -25,10 +25,20 @@ pub fn agree<'a>(count: usize, singular: &'a str, plural: &'a str) -> &'a str {
 
 /// `1`, `1 and 2`, `1, 2, 3, 4, 5 and 9 more`
 pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+    listed_in(NAMED, items)
+}
+
+/// As [`listed`] for names in code, which go in backticks and are long, so that fewer fit.
+pub(crate) fn listed_code(most: usize, names: impl IntoIterator<Item = impl Display>) -> String {
+    listed_in(most, names.into_iter().map(|name| format!("`{name}`")))
+}
+
+/// The list in at most `most` parts, of which the last may be a count.
+fn listed_in(most: usize, items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter();
-    let mut words = Vec::from_iter(items.by_ref().take(NAMED).map(|item| item.to_string()));
+    let mut words = Vec::from_iter(items.by_ref().take(most).map(|item| item.to_string()));
     if let more @ 1.. = items.count() {
-        words[NAMED - 1] = format!("{} more", grouped(more as u64 + 1));
+        words[most - 1] = format!("{} more", grouped(more as u64 + 1));
     }
     match words.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),

@@ -1,7 +1,7 @@
 //! Runs the rules for OpenMMLab configs.
 //!
 //! A rule looks at the resolved config and does not care which file wrote what. This module then keeps one
-//! [`Report`] for each mistake, drops those that a base already gets, and places the rest in the checked file.
+//! [`Mistake`] for each mistake, drops those that a base already gets, and places the rest in the checked file.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use trainlint_analysis::config::{
@@ -12,7 +12,7 @@ use trainlint_analysis::source::{Location, Source, Unreadable};
 use trainlint_analysis::workspace::{Reader, is_skipped_folder};
 
 use crate::catalog::files::{partly_analysed, unreadable_file};
-use crate::engine::config::{Context, Mistakes, Report};
+use crate::engine::config::{Context, Mistake, Mistakes};
 use crate::settings::Settings;
 use crate::{Finding, Rule, all_rules};
 
@@ -41,13 +41,13 @@ pub(super) fn check(
     }
 
     let context = Context::new(reader, &config, settings);
-    let mut reports = one_for_each_mistake(&context);
+    let mut mistakes = one_for_each_mistake(&context);
     let mut of_bases = FxHashMap::default();
-    reports.retain(|(rule, report)| {
-        report.rests_on(config.path())
-            || !of_bases.entry(rule.name).or_insert_with(|| reports_of_bases(&context, rule)).has(report)
+    mistakes.retain(|(rule, mistake)| {
+        mistake.rests_on(config.path())
+            || !of_bases.entry(rule.name).or_insert_with(|| mistakes_of_bases(&context, rule)).has(mistake)
     });
-    let findings = reports.into_iter().map(|(rule, report)| report.into_finding(rule, &config));
+    let findings = mistakes.into_iter().map(|(rule, mistake)| mistake.into_finding(rule, &config));
     Ok(match tree {
         Some(tree) => findings.chain(tree.errors().map(|it| partly_analysed::finding(&tree, it))).collect(),
         // Fixes are written in Python.
@@ -61,27 +61,32 @@ pub fn type_definition(reader: &Reader, config: &Config, name: &str) -> Option<L
     Some(Setup::new(reader, config).own_type(name)?.location())
 }
 
-fn one_for_each_mistake(context: &Context) -> Vec<(&'static Rule, Report)> {
+fn one_for_each_mistake(context: &Context) -> Vec<(&'static Rule, Mistake)> {
     let rules = all_rules().filter(|rule| context.settings.is_enabled_in(rule, context.config.path()));
-    let mut reports = Vec::new();
+    let mut mistakes = Vec::new();
     for (rule, check) in rules.filter_map(|rule| Some((rule, rule.config?))) {
-        reports.extend(Mistakes::from_iter(check(context)).reports.into_iter().map(|report| (rule, report)));
+        mistakes
+            .extend(Mistakes::from_iter(check(context)).distinct.into_iter().map(|mistake| (rule, mistake)));
     }
     let mut causes = FxHashMap::<_, FxHashSet<_>>::default();
-    for (rule, report) in &reports {
-        for value in report.consequences() {
+    for (rule, mistake) in &mistakes {
+        for value in mistake.consequences() {
             causes.entry(value).or_default().insert(rule.name);
         }
     }
-    let is_symptom = |(rule, report): &(&Rule, Report)| {
-        report.origins().filter_map(|origin| causes.get(&origin)).flatten().any(|&other| other != rule.name)
+    let is_symptom = |(rule, mistake): &(&Rule, Mistake)| {
+        mistake.origins().filter_map(|origin| causes.get(&origin)).flatten().any(|&other| other != rule.name)
     };
-    let symptoms: Vec<_> = reports.iter().map(is_symptom).collect();
-    reports.into_iter().zip(symptoms).filter_map(|(report, symptom)| (!symptom).then_some(report)).collect()
+    let symptoms: Vec<_> = mistakes.iter().map(is_symptom).collect();
+    mistakes
+        .into_iter()
+        .zip(symptoms)
+        .filter_map(|(mistake, symptom)| (!symptom).then_some(mistake))
+        .collect()
 }
 
-/// Reports are rare, so running their one rule on the bases costs less than keeping every base's result.
-fn reports_of_bases(context: &Context, rule: &Rule) -> Mistakes {
+/// Mistakes are rare, so running their one rule on the bases costs less than keeping every base's result.
+fn mistakes_of_bases(context: &Context, rule: &Rule) -> Mistakes {
     // A walk passes over installed packages and data files, so nobody sees the findings in them.
     let is_unchecked = |base: &Config| {
         let shared = base.path().iter().zip(context.config.path()).take_while(|(a, b)| a == b).count();
@@ -89,9 +94,9 @@ fn reports_of_bases(context: &Context, rule: &Rule) -> Mistakes {
             || base.path().iter().skip(shared).any(|part| part.to_str().is_some_and(is_skipped_folder))
     };
     let bases = context.config.chain().into_iter().skip(1).filter(|base| !is_unchecked(base));
-    let reports = bases.flat_map(|base| {
+    let mistakes = bases.flat_map(|base| {
         let base = Context::new(context.reader, base, context.settings);
         rule.config.map(|check| check(&base)).unwrap_or_default()
     });
-    reports.collect()
+    mistakes.collect()
 }

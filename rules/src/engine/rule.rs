@@ -35,6 +35,8 @@ pub struct Rule {
     pub(crate) code: Option<code::Check>,
     pub(crate) config: Option<config::Check>,
     pub(crate) masks: Option<masks::Check>,
+    /// Whether a message alone tells one cause from another. See [`crate::Finding::cause`].
+    pub(crate) names_cause: bool,
 }
 
 /// Declares a rule, whose pages `NAME.en.md` and `NAME.zh-CN.md` lie beside the calling file.
@@ -51,7 +53,7 @@ pub(crate) use rule;
 
 impl Rule {
     pub(crate) const fn new(name: &'static str, severity: Severity, pages: [&'static str; 2]) -> Self {
-        Self { name, severity, pages, code: None, config: None, masks: None }
+        Self { name, severity, pages, code: None, config: None, masks: None, names_cause: false }
     }
 
     /// Runs `run` on Python code. A file is not parsed for it unless the file has all of the `triggers`.
@@ -65,6 +67,10 @@ impl Rule {
 
     pub(crate) const fn on_config(self, check: config::Check) -> Self {
         Self { config: Some(check), ..self }
+    }
+
+    pub(crate) const fn naming_its_cause(self) -> Self {
+        Self { names_cause: true, ..self }
     }
 
     /// Whether it checks code or configs, rather than masks or the check itself.

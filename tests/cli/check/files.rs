@@ -135,8 +135,8 @@ fn a_missing_base_is_named_by_its_path_and_never_swapped_for_another_experiment(
     assert_eq!(
         [0, 1].map(|at| findings[at]["message"].as_str().unwrap()),
         [
-            "The base `../vendor/runtime.py` does not exist; `vendor` is empty, as a Git submodule is until it is fetched",
-            "The base `schedule_200k.py` does not exist",
+            "The base `vendor/runtime.py` does not exist; `vendor` is empty, as a Git submodule is until it is fetched",
+            "The base `configs/schedule_200k.py` does not exist",
         ]
     );
 }

@@ -8,7 +8,7 @@ mod node;
 mod project;
 mod setup;
 
-pub use self::facts::{DatasetFacts, Facts, Framework};
+pub use self::facts::{DatasetFacts, Framework, ReleaseFacts};
 pub use self::node::{Fact, Node};
 pub use self::project::{Definition, Lineage, Project};
 pub use self::setup::{ClassCount, DataLoader, Dataset, Setup, Split};

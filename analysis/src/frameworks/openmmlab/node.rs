@@ -12,12 +12,12 @@ use crate::source::Location;
 #[derive(Clone)]
 pub struct Node<'c> {
     pub value: &'c Value,
-    place: Place<'c>,
+    position: Position<'c>,
     parent: Option<Rc<Node<'c>>>,
 }
 
 #[derive(Clone, Copy)]
-enum Place<'c> {
+enum Position<'c> {
     Entry(&'c Entry),
     Item(usize),
 }
@@ -30,13 +30,17 @@ impl<'c> Node<'c> {
 
     /// An entry whose way from the top is not known.
     pub fn detached(entry: &'c Entry) -> Self {
-        Self { value: &entry.value, place: Place::Entry(entry), parent: None }
+        Self { value: &entry.value, position: Position::Entry(entry), parent: None }
     }
 
     /// The value under `key`, which may be unknown.
     pub fn get(&self, key: &str) -> Option<Self> {
         let entry = self.value.entry(key)?;
-        Some(Self { value: &entry.value, place: Place::Entry(entry), parent: Some(Rc::new(self.clone())) })
+        Some(Self {
+            value: &entry.value,
+            position: Position::Entry(entry),
+            parent: Some(Rc::new(self.clone())),
+        })
     }
 
     /// The value under `key`, if it is known and is not `None`.
@@ -77,9 +81,9 @@ impl<'c> Node<'c> {
         let entries = value.as_dict().into_iter().flat_map(Dict::entries);
         let items = value.as_items().unwrap_or_default().iter().enumerate();
         entries
-            .map(|entry| (&entry.value, Place::Entry(entry)))
-            .chain(items.map(|(index, item)| (item, Place::Item(index))))
-            .map(move |(value, place)| Self { value, place, parent: Some(Rc::clone(&parent)) })
+            .map(|entry| (&entry.value, Position::Entry(entry)))
+            .chain(items.map(|(index, item)| (item, Position::Item(index))))
+            .map(move |(value, position)| Self { value, position, parent: Some(Rc::clone(&parent)) })
     }
 
     /// What is under a key that takes one thing or a list of them.
@@ -120,7 +124,7 @@ impl<'c> Node<'c> {
     }
 
     pub fn entry(&self) -> Option<&'c Entry> {
-        if let Place::Entry(entry) = self.place { Some(entry) } else { None }
+        if let Position::Entry(entry) = self.position { Some(entry) } else { None }
     }
 
     pub fn key(&self) -> Option<&'c str> {
@@ -128,7 +132,7 @@ impl<'c> Node<'c> {
     }
 
     pub fn index(&self) -> Option<usize> {
-        if let Place::Item(index) = self.place { Some(index) } else { None }
+        if let Position::Item(index) = self.position { Some(index) } else { None }
     }
 
     pub fn parent(&self) -> Option<&Self> {
@@ -166,11 +170,11 @@ impl fmt::Display for Node<'_> {
         if let Some(parent) = &self.parent {
             parent.fmt(formatter)?;
         }
-        match (self.place, self.key()) {
-            (Place::Item(index), _) => write!(formatter, "[{index}]"),
+        match (self.position, self.key()) {
+            (Position::Item(index), _) => write!(formatter, "[{index}]"),
             (_, Some(key)) if self.parent.is_none() => formatter.write_str(key),
             (_, Some(key)) => write!(formatter, ".{key}"),
-            (Place::Entry(entry), None) => write!(formatter, "[{}]", entry.key),
+            (Position::Entry(entry), None) => write!(formatter, "[{}]", entry.key),
         }
     }
 }

@@ -1,6 +1,6 @@
 use trainlint_analysis::frameworks::openmmlab::{Framework, Node, Split};
 
-use crate::engine::config::{Context, Report};
+use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 use crate::{Rule, Severity};
 
@@ -11,24 +11,28 @@ const PYRAMID_HEADS: &[&str] = &["PSPHead", "UPerHead"];
 /// Their `norm_cfg` is BN by default.
 const POOLING_BACKBONES: &[&str] = &["BiSeNetV2", "FastSCNN"];
 
-fn check(cx: &Context) -> Vec<Report> {
-    report(cx).into_iter().collect()
+fn check(cx: &Context) -> Vec<Mistake> {
+    mistake(cx).into_iter().collect()
 }
 
-fn report(cx: &Context) -> Option<Report> {
-    let batch =
-        cx.loader(Split::Train)?.batch_size().filter(|batch| batch.value == 1 && cx.is(Framework::Seg))?;
-    let backbone = cx.top("model")?.get("backbone").filter(|backbone| backbone.is_type(POOLING_BACKBONES));
-    let parts = cx.seg_heads().into_iter().filter(pools_to_one_pixel).chain(backbone);
+fn mistake(cx: &Context) -> Option<Mistake> {
+    let batch = cx
+        .setup
+        .loader(Split::Train)?
+        .batch_size()
+        .filter(|batch| batch.value == 1 && cx.setup.is(Framework::Seg))?;
+    let backbone =
+        cx.setup.top("model")?.get("backbone").filter(|backbone| backbone.is_type(POOLING_BACKBONES));
+    let parts = cx.setup.seg_heads().into_iter().filter(pools_to_one_pixel).chain(backbone);
     let (severity, norm, part) = parts.filter_map(batch_norm).max_by_key(|(severity, ..)| *severity)?;
 
     let name = part.type_name()?;
     let condition = if severity == Severity::Info { " unless it trains on several GPUs" } else { "" };
     let message =
         format!("`{name}` applies batch norm to a 1x1 map, which fails with a batch size of 1{condition}");
-    let report = Report::new(message).with_severity(severity).because(&batch.node, "The batch size");
-    let report = report.because(&part, "This pools to 1x1").because(&norm, "Its norm layer");
-    Some(report.with_fix(cx.patch().replace(&batch.node, 2).finish("Use a batch size of 2")))
+    let mistake = Mistake::new(message).with_severity(severity).because(&batch.node, "The batch size");
+    let mistake = mistake.because(&part, "This pools to 1x1").because(&norm, "Its norm layer");
+    Some(mistake.with_fix(cx.patch().replace(&batch.node, 2).finish("Use a batch size of 2")))
 }
 
 fn pools_to_one_pixel(head: &Node) -> bool {

@@ -1,33 +1,33 @@
 use trainlint_analysis::frameworks::openmmlab::{Fact, Node};
 
 use crate::Rule;
-use crate::engine::config::{Context, Literal, Report};
+use crate::engine::config::{Context, Literal, Mistake};
 use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("binary-head-mismatch", Error).on_config(check);
 
-fn check(cx: &Context) -> Vec<Report> {
-    cx.pixel_heads().filter_map(|head| report(cx, &head)).collect()
+fn check(cx: &Context) -> Vec<Mistake> {
+    cx.setup.pixel_heads().filter_map(|head| mistake(cx, &head)).collect()
 }
 
-fn report<'c>(cx: &Context<'c>, head: &Node<'c>) -> Option<Report> {
-    let channels = cx.channels(head)?;
+fn mistake<'c>(cx: &Context<'c>, head: &Node<'c>) -> Option<Mistake> {
+    let channels = cx.setup.channels(head)?;
     match head.int("num_classes") {
         Some(classes) if channels.value != classes.value && (channels.value != 1 || classes.value > 2) => {
             let (outputs, count) = (channels.value, classes.value);
             let message =
                 format!("`{head}` has `out_channels={outputs}` for {count} classes; it needs one for each");
             let fix = cx.patch().replace(&channels.node, count).finish(format!("Set `out_channels={count}`"));
-            let report = Report::new(message).because(&channels.node, "The channels");
-            Some(report.because(&classes.node, "The classes").with_fix(fix))
+            let mistake = Mistake::new(message).because(&channels.node, "The channels");
+            Some(mistake.because(&classes.node, "The classes").with_fix(fix))
         }
         _ if channels.value == 1 => without_sigmoid(cx, head, &channels),
         _ => None,
     }
 }
 
-fn without_sigmoid<'c>(cx: &Context<'c>, head: &Node<'c>, channels: &Fact<'c, i64>) -> Option<Report> {
-    let mut report = Report::new(format!(
+fn without_sigmoid<'c>(cx: &Context<'c>, head: &Node<'c>, channels: &Fact<'c, i64>) -> Option<Mistake> {
+    let mut mistake = Mistake::new(format!(
         "`{head}` has one output channel, but its cross-entropy lacks `use_sigmoid=True` and takes a softmax of it"
     ))
     .because(&channels.node, "One channel");
@@ -40,10 +40,10 @@ fn without_sigmoid<'c>(cx: &Context<'c>, head: &Node<'c>, channels: &Fact<'c, i6
             head.each("loss_decode").into_iter().filter(Node::is_softmax_cross_entropy).collect();
         losses.first()?;
         for loss in &losses {
-            report =
-                report.because(&loss.get("use_sigmoid").unwrap_or(loss.clone()), "This loss takes a softmax");
+            mistake = mistake
+                .because(&loss.get("use_sigmoid").unwrap_or(loss.clone()), "This loss takes a softmax");
             patch = patch.set(loss, "use_sigmoid", true);
         }
     }
-    Some(report.with_fix(patch.finish("Set `use_sigmoid=True`")))
+    Some(mistake.with_fix(patch.finish("Set `use_sigmoid=True`")))
 }

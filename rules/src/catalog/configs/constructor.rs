@@ -41,8 +41,13 @@ pub(super) fn class_of<'c>(cx: &Context<'c>, dict: &Node<'c>, stated: &Node) -> 
         return Some(format!("{first}{}LrUpdaterHook", &policy[1..]));
     }
     let is_general = matches!(dict.key(), Some("optimizer" | "norm_cfg"));
-    let is_ours =
-        cx.facts.framework.is_some_and(|ours| cx.scope_of(dict).is_none_or(|it| it == ours.package()));
+    let is_ours = cx
+        .setup
+        .facts
+        .framework
+        .is_some_and(|ours| cx.setup.scope_of(dict).is_none_or(|it| it == ours.package()));
 
-    dict.type_name().filter(|_| (is_general || is_ours) && !cx.ignores_extra_keys(dict)).map(str::to_owned)
+    dict.type_name()
+        .filter(|_| (is_general || is_ours) && !cx.setup.ignores_extra_keys(dict))
+        .map(str::to_owned)
 }

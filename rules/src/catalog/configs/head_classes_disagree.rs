@@ -1,29 +1,29 @@
 use trainlint_analysis::frameworks::openmmlab::{Fact, Framework};
 
-use crate::engine::config::{Context, Report};
+use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("head-classes-disagree", Error).on_config(check);
 
-fn check(cx: &Context) -> Vec<Report> {
-    report(cx).into_iter().collect()
+fn check(cx: &Context) -> Vec<Mistake> {
+    mistake(cx).into_iter().collect()
 }
 
-fn report(cx: &Context) -> Option<Report> {
-    let heads = cx.head_counts();
+fn mistake(cx: &Context) -> Option<Mistake> {
+    let heads = cx.setup.head_counts();
     if heads.iter().all(|head| head.value == heads[0].value) {
         return None;
     }
     let main = reference(cx, &heads)?;
-    let count = cx.class_count().map_or(main.value, |classes| classes.count);
+    let count = cx.setup.class_count().map_or(main.value, |classes| classes.count);
     let is_wrong = |head: &&Fact<i64>| {
         // One channel with a sigmoid stands for two classes.
-        let is_binary = cx.is(Framework::Seg) && head.value.max(main.value) == 2;
+        let is_binary = cx.setup.is(Framework::Seg) && head.value.max(main.value) == 2;
         head.value != main.value
             && !is_binary
-            && !cx.suits(head, count)
-            && head.node.parent().is_some_and(|head| cx.is_main_or_alike(head))
+            && !cx.setup.suits(head, count)
+            && head.node.parent().is_some_and(|head| cx.setup.is_main_or_alike(head))
     };
     let wrong: Vec<_> = heads.iter().filter(is_wrong).collect();
     let smallest = wrong.iter().min_by_key(|head| head.value)?;
@@ -32,22 +32,26 @@ fn report(cx: &Context) -> Option<Report> {
     let message =
         format!("`{head}` has `num_classes={}`, but `{main_head}` has {}", smallest.value, main.value);
     let severity = if smallest.value < main.value { Severity::Error } else { Severity::Warning };
-    let (mut report, mut patch) = (Report::new(message).with_severity(severity), cx.patch());
+    let (mut mistake, mut patch) = (Mistake::new(message).with_severity(severity), cx.patch());
     for head in wrong {
-        report = report.because(&head.node, format!("`{}` is {}", head.node, head.value));
+        mistake = mistake.because(&head.node, format!("`{}` is {}", head.node, head.value));
         patch = cx.set_class_count(patch, head, main.value, false);
     }
     let fix = patch.finish(format!("Set `num_classes={}` on every head", main.value));
-    Some(report.because(&main.node, format!("`{}` is {}", main.node, main.value)).with_fix(fix))
+    Some(mistake.because(&main.node, format!("`{}` is {}", main.node, main.value)).with_fix(fix))
 }
 
 /// The count that the others should have. `None` where `num-classes-mismatch` has the say.
 fn reference<'c>(cx: &Context<'c>, heads: &[Fact<'c, i64>]) -> Option<Fact<'c, i64>> {
-    if cx.is(Framework::Seg) {
-        let main = cx.main_head()?.int("num_classes")?;
-        return cx.class_count().is_none_or(|classes| cx.suits(&main, classes.count)).then_some(main);
+    if cx.setup.is(Framework::Seg) {
+        let main = cx.setup.main_head()?.int("num_classes")?;
+        return cx
+            .setup
+            .class_count()
+            .is_none_or(|classes| cx.setup.suits(&main, classes.count))
+            .then_some(main);
     }
     // Box and mask heads are equals, so the one that this file sets is the one that is meant.
     let own = heads.iter().find(|head| head.node.is_set_in(cx.config.path()));
-    own.or(heads.first()).filter(|_| cx.class_count().is_none()).cloned()
+    own.or(heads.first()).filter(|_| cx.setup.class_count().is_none()).cloned()
 }

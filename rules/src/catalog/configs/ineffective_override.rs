@@ -2,14 +2,15 @@ use trainlint_analysis::config::{Config, Mode, Override, Value};
 use trainlint_analysis::frameworks::openmmlab::Node;
 use trainlint_analysis::source::Location;
 
-use crate::engine::config::{Context, Literal, Patch, Report, listed};
+use crate::engine::config::{Context, Literal, Mistake, Patch};
 use crate::engine::rule::rule;
+use crate::wording::listed_code;
 use crate::{Fix, Rule};
 
 pub(super) static RULE: Rule = rule!("ineffective-override", Warning).on_config(check);
 
 /// How many of the places that keep the old value are named in the message.
-const SHOWN: usize = 2;
+const SHOWN: usize = 3;
 
 /// A place that keeps the base's value, and what it would be had the base been given the new one.
 struct Stale<'c> {
@@ -17,20 +18,20 @@ struct Stale<'c> {
     wanted: Value,
 }
 
-fn check(cx: &Context) -> Vec<Report> {
+fn check(cx: &Context) -> Vec<Mistake> {
     // What a config that does not load would have passed on cannot be told.
     if !cx.config.values.is_exact() || cx.config.all_problems().next().is_some() {
         return Vec::new();
     }
     let names = cx.config.inherited.entries().filter_map(|entry| entry.key.as_str());
-    names.filter_map(|name| report(cx, name)).collect()
+    names.filter_map(|name| mistake(cx, name)).collect()
 }
 
-fn report(cx: &Context, name: &str) -> Option<Report> {
+fn mistake(cx: &Context, name: &str) -> Option<Mistake> {
     let (file, old, new) = (cx.config.path(), cx.config.inherited.get(name)?, cx.config.values.get(name)?);
     let site = changed_at(cx, name, new)?;
-    let is_passed_on = || cx.consumed().any(|node| node.value.uses(name, file));
-    if cx.is_consumed(name) || !is_change(old, new) || is_passed_on() {
+    let is_passed_on = || cx.setup.consumed().any(|node| node.value.uses(name, file));
+    if cx.setup.is_consumed(name) || !is_change(old, new) || is_passed_on() {
         return None;
     }
     // Variables are followed through data only, so ask also whether the old value would change anything.
@@ -47,12 +48,12 @@ fn report(cx: &Context, name: &str) -> Option<Report> {
         return None;
     }
 
-    let places = listed(stale.iter().map(|it| &it.node), SHOWN);
+    let places = listed_code(SHOWN, stale.iter().map(|it| &it.node));
     let message = format!("Setting `{name}` here has no effect: the base's value stays in {places}");
-    let report = stale.iter().fold(Report::new(message).at(&site, "The override"), |report, it| {
-        report.see(it.node.site(), "This keeps the base's value").explaining(it.node.value)
+    let mistake = stale.iter().fold(Mistake::new(message).at(&site, "The override"), |mistake, it| {
+        mistake.see(it.node.site(), "This keeps the base's value").explaining(it.node.value)
     });
-    Some(report.with_fix(pass_on(cx, name, new, &stale)))
+    Some(mistake.with_fix(pass_on(cx, name, new, &stale)))
 }
 
 /// A folder is the same with or without its last slash.
@@ -82,7 +83,7 @@ fn differences<'c>(cx: &Context<'c>, file: &Config, name: &str, value: &Value) -
     let changed =
         cx.config_loader().load_with(cx.config.path(), &Override { file: file.path(), name, value }).ok()?;
     let mut found = Vec::new();
-    for node in cx.consumed() {
+    for node in cx.setup.consumed() {
         compare(&node, changed.values.get(node.key()?)?, value, &mut found);
     }
     Some(found)

@@ -4,42 +4,37 @@ use trainlint_analysis::config::{Mode, ProblemKind, is_identifier, is_loadable};
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::{EntryKind, normalize};
 
-use crate::engine::config::{Context, Report};
+use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 use crate::spelling::nearest;
 use crate::{Edit, Fix, Rule};
 
-pub(super) static RULE: Rule = rule!("missing-base", Error).on_config(check);
+pub(super) static RULE: Rule = rule!("missing-base", Error).on_config(check).naming_its_cause();
 
-fn check(cx: &Context) -> Vec<Report> {
-    let reports = cx.config.problems.iter().filter_map(|problem| match &problem.kind {
-        ProblemKind::MissingBase(path) => Some(report(cx, &problem.location, path)),
+fn check(cx: &Context) -> Vec<Mistake> {
+    let mistakes = cx.config.problems.iter().filter_map(|problem| match &problem.kind {
+        ProblemKind::MissingBase(path) => Some(mistake(cx, &problem.location, path)),
         _ => None,
     });
-    reports.collect()
+    mistakes.collect()
 }
 
-fn report(cx: &Context, entry: &Location, missing: &Path) -> Report {
+fn mistake(cx: &Context, entry: &Location, missing: &Path) -> Mistake {
     let written = cx.spelling_of(entry);
-    let is_computed = written == entry.text() && cx.config.mode != Mode::Lazy;
-    let shown = is_computed
-        .then(|| relative(cx, missing))
-        .flatten()
-        .map(|(ups, below)| "../".repeat(ups) + &below.join("/"));
-    let message = format!("The base `{}` does not exist", shown.as_deref().unwrap_or(written));
+    let message = format!("The base `{}` does not exist", cx.path_in_project(missing));
     let Some((meant, spelling)) =
         meant_file(cx, missing).and_then(|it| Some((it.clone(), spell(cx, written, &it)?)))
     else {
         let hint = empty_folder(cx, missing)
             .map(|name| format!("; `{name}` is empty, as a Git submodule is until it is fetched"));
-        return Report::new(message + &hint.unwrap_or_default()).at(entry, "The base");
+        return Mistake::new(message + &hint.unwrap_or_default()).at(entry, "The base");
     };
     let only_lacks_extension = meant.with_extension("") == missing;
     let quote = entry.text().chars().last().filter(|_| cx.config.mode != Mode::Lazy).map(String::from);
     let edit =
         Edit::replace(entry.clone(), format!("{quote}{spelling}{quote}", quote = quote.unwrap_or_default()));
     let fix = Fix::new(format!("Change it to `{spelling}`"), only_lacks_extension, [edit]);
-    Report::new(format!("{message}; did you mean `{spelling}`?")).at(entry, "The base").with_fix(Some(fix))
+    Mistake::new(format!("{message}; did you mean `{spelling}`?")).at(entry, "The base").with_fix(Some(fix))
 }
 
 /// The name of the last folder on the way to `missing` that exists, if it holds nothing.

@@ -3,34 +3,35 @@ use trainlint_analysis::config::{DELETE_KEY, Entry, Mode, ProblemKind};
 use trainlint_analysis::frameworks::openmmlab::Node;
 
 use super::constructor::{class_of, is_accepted, stated_class};
-use crate::engine::config::{Context, Literal, Report, listed};
+use crate::engine::config::{Context, Literal, Mistake};
 use crate::engine::rule::rule;
+use crate::wording::listed_code;
 use crate::{Fix, Rule};
 
 pub(super) static RULE: Rule = rule!("missing-delete", Error).on_config(check);
 
 const TITLE: &str = "Add `_delete_=True`";
 
-fn check(cx: &Context) -> Vec<Report> {
+fn check(cx: &Context) -> Vec<Mistake> {
     let over_non_dicts = cx.config.problems.iter().filter_map(|problem| match &problem.kind {
         ProblemKind::DictOverNonDict { child, base } => Some(over_non_dict(cx, child, base)),
         _ => None,
     });
-    over_non_dicts.chain(cx.dicts().iter().filter_map(|dict| changed_type(cx, dict))).collect()
+    over_non_dicts.chain(cx.setup.dicts().iter().filter_map(|dict| changed_type(cx, dict))).collect()
 }
 
-fn over_non_dict(cx: &Context, child: &Entry, base: &Entry) -> Report {
+fn over_non_dict(cx: &Context, child: &Entry, base: &Entry) -> Mistake {
     let key = child.key.as_str().unwrap_or_default();
     let kind = if base.value.is_none() { "`None`" } else { base.value.type_name() };
     let message = format!("The dict `{key}` cannot be merged into the base's {kind} without `_delete_=True`");
     let fix = cx.patch().set(&Node::detached(child), DELETE_KEY, true).finish_safe(TITLE);
-    let report = Report::new(message).at(&child.key_location, "The dict");
-    report
+    let mistake = Mistake::new(message).at(&child.key_location, "The dict");
+    mistake
         .see(base.key_location.clone(), format!("The base sets it to a {}", base.value.type_name()))
         .with_fix(fix)
 }
 
-fn changed_type<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Option<Report> {
+fn changed_type<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Option<Mistake> {
     let file = cx.config.path();
     let stated = stated_class(dict)?;
     let earlier = stated.entry().filter(|_| stated.is_set_in(file))?.overrode.as_deref();
@@ -45,26 +46,27 @@ fn changed_type<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Option<Report> {
     let inherited: Vec<_> = inherited.collect();
     // Most changes of type are fine, and the built-in facts show that without reading the project.
     if cx
+        .setup
         .facts
         .keywords(&class)
         .is_some_and(|accepted| inherited.iter().all(|node| is_accepted(node, &accepted)))
     {
         return None;
     }
-    let accepted = cx.keywords(&class)?;
+    let accepted = cx.setup.keywords(&class)?;
     let (kept, rejected): (Vec<_>, Vec<_>) =
         inherited.into_iter().partition(|node| is_accepted(node, &accepted));
     rejected.first()?;
 
-    let names = listed(rejected.iter().filter_map(Node::key), 4);
+    let names = listed_code(4, rejected.iter().filter_map(Node::key));
     let message = format!("`{class}` does not accept {names}, which `{dict}` keeps from the base");
-    let report =
-        rejected.iter().fold(Report::new(message).at(&stated.site(), "The new type"), |report, node| {
-            report.see(node.site(), "This is inherited")
+    let mistake =
+        rejected.iter().fold(Mistake::new(message).at(&stated.site(), "The new type"), |mistake, node| {
+            mistake.see(node.site(), "This is inherited")
         });
     // `update` does not honour `_delete_`, which is then left in the dict.
-    let report = dict.value.get(DELETE_KEY).into_iter().fold(report, Report::explaining);
-    Some(report.with_fix(replace_whole(cx, dict, &kept)))
+    let mistake = dict.value.get(DELETE_KEY).into_iter().fold(mistake, Mistake::explaining);
+    Some(mistake.with_fix(replace_whole(cx, dict, &kept)))
 }
 
 /// Adds `_delete_=True`, and restates what the new type still takes from the base.

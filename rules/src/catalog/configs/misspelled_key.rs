@@ -4,7 +4,7 @@ use trainlint_analysis::frameworks::openmmlab::Node;
 
 use super::constructor::{class_of, is_accepted, stated_class};
 use crate::Rule;
-use crate::engine::config::{Context, Report};
+use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("misspelled-key", Warning).on_config(check);
@@ -19,36 +19,39 @@ const LOADER_KEYWORDS: &str = "dataset batch_size shuffle sampler batch_sampler 
     pin_memory drop_last timeout worker_init_fn multiprocessing_context generator prefetch_factor \
     persistent_workers pin_memory_device in_order num_batch_per_epoch";
 
-fn check(cx: &Context) -> Vec<Report> {
+fn check(cx: &Context) -> Vec<Mistake> {
     let unread = cx.config.assignments.iter().filter(|it| !it.read && !it.overwritten);
     let names = unread.filter_map(|assignment| unread_name(cx, &assignment.name, &assignment.value));
-    names.chain(cx.dicts().iter().flat_map(|dict| rejected_keywords(cx, dict))).collect()
+    names.chain(cx.setup.dicts().iter().flat_map(|dict| rejected_keywords(cx, dict))).collect()
 }
 
-fn unread_name(cx: &Context, name: &str, value: &Value) -> Option<Report> {
-    if cx.is_key_of_any_generation(name) || cx.config.inherited.get(name).is_some() {
+fn unread_name(cx: &Context, name: &str, value: &Value) -> Option<Mistake> {
+    if cx.setup.is_key_of_any_generation(name) || cx.config.inherited.get(name).is_some() {
         return None;
     }
-    let meant =
-        cx.runner_keys().filter(|key| is_slip(name, key, value)).min_by_key(|key| distance(name, key))?;
+    let meant = cx
+        .setup
+        .runner_keys()
+        .filter(|key| is_slip(name, key, value))
+        .min_by_key(|key| distance(name, key))?;
     // Beside the real key it is a spare, and a fragment shows too little to tell.
     if cx.config.own.get(meant).is_some()
-        || cx.config.bases.is_empty() && cx.facts.generation.is_none()
+        || cx.config.bases.is_empty() && cx.setup.facts.generation.is_none()
         || cx.is_variable(name)
     {
         return None;
     }
-    let node = cx.top(name)?;
-    let report = Report::new(format!("Nothing reads `{name}`; did you mean `{meant}`?"));
+    let node = cx.setup.top(name)?;
+    let mistake = Mistake::new(format!("Nothing reads `{name}`; did you mean `{meant}`?"));
     let fix = cx.patch().rename(&node, meant).finish(format!("Rename it to `{meant}`"));
-    Some(report.at(&node.entry()?.key_location, "The name").explaining(value).with_fix(fix))
+    Some(mistake.at(&node.entry()?.key_location, "The name").explaining(value).with_fix(fix))
 }
 
 /// The keys that this file gives to a class which has no such argument, but one that is spelled much like it.
-fn rejected_keywords<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Vec<Report> {
+fn rejected_keywords<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Vec<Mistake> {
     let own: Vec<_> = dict.children().filter(|node| node.is_set_in(cx.config.path())).collect();
     let Some((class, accepted)) = constructor(cx, dict, &own) else { return Vec::new() };
-    let report = |node: &Node<'c>| {
+    let mistake = |node: &Node<'c>| {
         let key = node.key().filter(|_| !is_accepted(node, &accepted))?;
         let allowed =
             if key.len() >= DISTINCTIVE_LENGTH { 2 } else { usize::from(key.len() >= SHORT_LENGTH) };
@@ -57,24 +60,24 @@ fn rejected_keywords<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Vec<Report> {
         let near = accepted.iter().filter(|meant| distance(key, meant) <= allowed);
         let meant = near.min_by_key(|meant| distance(key, meant)).filter(is_free)?;
         let fix = cx.patch().rename(node, meant).finish(format!("Rename it to `{meant}`"));
-        let report = Report::new(format!("`{class}` has no argument `{key}`; did you mean `{meant}`?"));
-        Some(report.because_of_key(node, "The key").with_fix(fix))
+        let mistake = Mistake::new(format!("`{class}` has no argument `{key}`; did you mean `{meant}`?"));
+        Some(mistake.because_of_key(node, "The key").with_fix(fix))
     };
-    own.iter().filter_map(report).collect()
+    own.iter().filter_map(mistake).collect()
 }
 
 /// The class that `dict` builds and its keywords, unless the built-in facts show that `keys` are all right.
 fn constructor<'c>(cx: &Context<'c>, dict: &Node<'c>, keys: &[Node<'c>]) -> Option<(String, Vec<String>)> {
     keys.first()?;
     let is_loader = dict.parent().is_none() && dict.key().is_some_and(|key| key.ends_with("_dataloader"));
-    if is_loader && cx.is_new() {
+    if is_loader && cx.setup.is_new() {
         return Some(("DataLoader".to_owned(), LOADER_KEYWORDS.split(' ').map(str::to_owned).collect()));
     }
     let class = class_of(cx, dict, &stated_class(dict)?)?;
     let built_in =
-        cx.facts.keywords(&class).filter(|accepted| !keys.iter().all(|key| is_accepted(key, accepted)));
+        cx.setup.facts.keywords(&class).filter(|accepted| !keys.iter().all(|key| is_accepted(key, accepted)));
     // The project may have replaced the class.
-    let accepted = built_in.and_then(|_| cx.keywords(&class))?;
+    let accepted = built_in.and_then(|_| cx.setup.keywords(&class))?;
     Some((class, accepted))
 }
 

@@ -1,20 +1,21 @@
 use trainlint_analysis::config::{Assignment, DELETE_KEY, Value};
 
-use crate::engine::config::{Context, Literal, Report, listed};
+use crate::engine::config::{Context, Literal, Mistake};
 use crate::engine::rule::rule;
+use crate::wording::listed_code;
 use crate::{Fix, Rule};
 
 pub(super) static RULE: Rule = rule!("overwritten-key", Warning).on_config(check);
 
-fn check(cx: &Context) -> Vec<Report> {
+fn check(cx: &Context) -> Vec<Mistake> {
     let assignments = &cx.config.assignments;
     let is_dropped =
-        |it: &&Assignment| it.overwritten && cx.is_consumed(&it.name) && !(it.read && lives_on(cx, it));
+        |it: &&Assignment| it.overwritten && cx.setup.is_consumed(&it.name) && !(it.read && lives_on(cx, it));
     let last = |name| assignments.iter().rfind(|it| it.name == name);
     assignments
         .iter()
         .filter(is_dropped)
-        .filter_map(|first| report(cx, first, last(first.name.as_str())?))
+        .filter_map(|first| mistake(cx, first, last(first.name.as_str())?))
         .collect()
 }
 
@@ -25,18 +26,18 @@ fn lives_on(cx: &Context, first: &Assignment) -> bool {
     aliases.is_empty() || aliases.iter().any(|alias| !alias.overwritten || alias.read)
 }
 
-fn report(cx: &Context, first: &Assignment, last: &Assignment) -> Option<Report> {
+fn mistake(cx: &Context, first: &Assignment, last: &Assignment) -> Option<Mistake> {
     let mut lost = Vec::new();
     collect_lost(&first.value, &last.value, &first.name, &mut lost);
     if lost.is_empty() || first.statement == last.statement {
         return None;
     }
-    let (name, paths) = (&first.name, listed(lost.iter().map(|(path, _)| path), 2));
+    let (name, paths) = (&first.name, listed_code(3, lost.iter().map(|(path, _)| path)));
     let message =
         format!("`{name}` is assigned twice, and assignments in one file do not merge, which loses {paths}");
-    let report =
-        Report::new(message).at(&last.target, "This replaces it").at(&first.target, "This is dropped");
-    Some(report.explaining(&first.value).with_fix(merge(cx, first, &lost).filter(|_| !first.read)))
+    let mistake =
+        Mistake::new(message).at(&last.target, "This replaces it").at(&first.target, "This is dropped");
+    Some(mistake.explaining(&first.value).with_fix(merge(cx, first, &lost).filter(|_| !first.read)))
 }
 
 /// The dotted paths that `first` sets and `last` says nothing about.

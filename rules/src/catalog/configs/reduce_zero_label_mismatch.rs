@@ -1,6 +1,6 @@
 use trainlint_analysis::frameworks::openmmlab::{Dataset, Fact, Framework, Node, Split};
 
-use crate::engine::config::{Context, Report};
+use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 use crate::{Fix, Rule};
 
@@ -18,12 +18,12 @@ struct Reading<'c> {
     role: String,
 }
 
-fn check(cx: &Context) -> Vec<Report> {
-    if !cx.is(Framework::Seg) {
+fn check(cx: &Context) -> Vec<Mistake> {
+    if !cx.setup.is(Framework::Seg) {
         return Vec::new();
     }
     let datasets =
-        Split::ALL.into_iter().flat_map(|split| cx.datasets(split).iter().map(move |it| (split, it)));
+        Split::ALL.into_iter().flat_map(|split| cx.setup.datasets(split).iter().map(move |it| (split, it)));
     let datasets: Vec<_> = datasets.collect();
     // Datasets of different types may number their classes differently, so each type is a matter of its own.
     let mut types: Vec<_> = datasets.iter().filter_map(|(_, dataset)| dataset.node.type_name()).collect();
@@ -31,15 +31,15 @@ fn check(cx: &Context) -> Vec<Report> {
     types.dedup();
     let of_type =
         |name| datasets.iter().filter(|(_, it)| it.node.type_name() == Some(name)).collect::<Vec<_>>();
-    types.into_iter().filter_map(|name| report(cx, &of_type(name))).collect()
+    types.into_iter().filter_map(|name| mistake(cx, &of_type(name))).collect()
 }
 
-fn report<'c>(cx: &Context<'c>, datasets: &[&(Split, &Dataset<'c>)]) -> Option<Report> {
+fn mistake<'c>(cx: &Context<'c>, datasets: &[&(Split, &Dataset<'c>)]) -> Option<Mistake> {
     let own = |(split, dataset): &(Split, &Dataset<'c>)| of_dataset(*split, dataset);
     let loaded = |(split, dataset): &(Split, &Dataset<'c>)| of_pipeline(cx, *split, dataset);
     let first = |wanted| datasets.iter().copied().find(|(split, _)| *split == wanted);
     let (train, val) = (first(Split::Train), first(Split::Val));
-    let pairs: Vec<_> = if cx.is_old() {
+    let pairs: Vec<_> = if cx.setup.is_old() {
         // The pipeline loads the training labels, and the dataset those for evaluation.
         vec![train.and_then(loaded).zip(val.and_then(own))]
     } else {
@@ -60,13 +60,13 @@ fn report<'c>(cx: &Context<'c>, datasets: &[&(Split, &Dataset<'c>)]) -> Option<R
         reading.reduces.node.key() == Some(KEY) && reading.reduces.node.is_set_in(cx.config.path())
     };
     let (meant, other) = if is_stated_here(&b) && !is_stated_here(&a) { (b, a) } else { (a, b) };
-    let report = Report::new(message)
+    let mistake = Mistake::new(message)
         .because(&meant.reduces.node, note(&meant))
         .because(&other.reduces.node, note(&other));
     let readings: Vec<_> =
         datasets.iter().flat_map(|dataset| [own(dataset), loaded(dataset)]).flatten().collect();
     let fix = |reading: &Reading| use_everywhere(cx, &readings, reading.reduces.value);
-    Some(report.with_fix(fix(&meant)).with_fix(fix(&other)))
+    Some(mistake.with_fix(fix(&meant)).with_fix(fix(&other)))
 }
 
 fn of_dataset<'c>(split: Split, dataset: &Dataset<'c>) -> Option<Reading<'c>> {
@@ -81,7 +81,8 @@ fn of_dataset<'c>(split: Split, dataset: &Dataset<'c>) -> Option<Reading<'c>> {
 /// An omitted value is False in the old generation, and follows the dataset in the new one.
 fn of_pipeline<'c>(cx: &Context, split: Split, dataset: &Dataset<'c>) -> Option<Reading<'c>> {
     let load = dataset.pipeline.iter().find(|transform| transform.is_type(&["LoadAnnotations"]))?;
-    let omitted = || (cx.is_old() && load.lacks(KEY)).then(|| Fact { value: false, node: load.clone() });
+    let omitted =
+        || (cx.setup.is_old() && load.lacks(KEY)).then(|| Fact { value: false, node: load.clone() });
     let role = format!("the {} pipeline's `LoadAnnotations`", split.name());
     Some(Reading { holder: load.clone(), reduces: load.flag(KEY).or_else(omitted)?, is_fixed: false, role })
 }

@@ -2,36 +2,36 @@ use trainlint_analysis::config::DELETE_KEY;
 
 use trainlint_analysis::frameworks::openmmlab::Node;
 
-use crate::engine::config::{Context, Report};
+use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("stray-delete", Error).on_config(check);
 
-fn check(cx: &Context) -> Vec<Report> {
+fn check(cx: &Context) -> Vec<Mistake> {
     // A fragment may be meant for a base that it does not show.
-    if cx.config.bases.is_empty() && !cx.is_complete() {
+    if cx.config.bases.is_empty() && !cx.setup.is_complete() {
         return Vec::new();
     }
-    cx.dicts().iter().filter_map(|dict| report(cx, dict)).collect()
+    cx.setup.dicts().iter().filter_map(|dict| mistake(cx, dict)).collect()
 }
 
-fn report<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Option<Report> {
-    let stray = dict.given(DELETE_KEY).filter(|_| !cx.ignores_extra_keys(dict))?;
-    let is_loader = cx.is_new() && dict.parent().is_none() && dict.get("dataset").is_some();
+fn mistake<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Option<Mistake> {
+    let stray = dict.given(DELETE_KEY).filter(|_| !cx.setup.ignores_extra_keys(dict))?;
+    let is_loader = cx.setup.is_new() && dict.parent().is_none() && dict.get("dataset").is_some();
     let receiver = if is_loader { "DataLoader" } else { dict.type_name()? };
-    let is_rejected = is_loader || cx.keywords(receiver).is_some();
+    let is_rejected = is_loader || cx.setup.keywords(receiver).is_some();
     // The project's own class takes any argument, and may well pass over this one.
-    if !is_rejected && cx.own_type(receiver).is_some() {
+    if !is_rejected && cx.setup.own_type(receiver).is_some() {
         return None;
     }
     let message = format!(
         "`_delete_` has nothing to replace in `{dict}`, so it is passed to `{receiver}` as an argument"
     );
-    let report =
-        Report::new(message).with_severity(if is_rejected { Severity::Error } else { Severity::Warning });
+    let mistake =
+        Mistake::new(message).with_severity(if is_rejected { Severity::Error } else { Severity::Warning });
     // The same dict may be used elsewhere, where it does replace something.
     let is_shared = dict.value.origin != dict.value.written;
     let fix = cx.patch().remove(&stray).finish_safe("Remove `_delete_`").filter(|_| !is_shared);
-    Some(report.because(&stray, "It is written here").with_fix(fix))
+    Some(mistake.because(&stray, "It is written here").with_fix(fix))
 }

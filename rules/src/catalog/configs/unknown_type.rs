@@ -1,10 +1,10 @@
-use trainlint_analysis::frameworks::openmmlab::{Definition, Facts, Framework, Node};
+use trainlint_analysis::frameworks::openmmlab::{Definition, Framework, Node, ReleaseFacts};
 
 use crate::Rule;
-use crate::engine::config::{Context, Literal, Report};
+use crate::engine::config::{Context, Literal, Mistake};
 use crate::engine::rule::rule;
 
-pub(super) static RULE: Rule = rule!("unknown-type", Warning).on_config(check);
+pub(super) static RULE: Rule = rule!("unknown-type", Warning).on_config(check).naming_its_cause();
 
 /// Below these keys, `type` is read by the code that gets the dict, and is no registered name.
 const OWN_MEANING: &[&str] =
@@ -18,21 +18,23 @@ const OPTIONAL_PREFIXES: &[&str] = &["torchvision/", "DAdapt", "Sophia", "bnb_",
 /// With more unknown names than this, the config is written for code that we cannot see.
 const MAX_MISTAKES: usize = 2;
 
-fn check(cx: &Context) -> Vec<Report> {
-    if cx.facts.framework.is_none() {
+fn check(cx: &Context) -> Vec<Mistake> {
+    if cx.setup.facts.framework.is_none() {
         return Vec::new();
     }
-    let (mut reports, mut unknown) = (Vec::new(), Vec::new());
-    for (dict, name) in cx.dicts().iter().filter_map(|dict| Some((dict, dict.value.get("type")?.as_str()?))) {
+    let (mut mistakes, mut unknown) = (Vec::new(), Vec::new());
+    for (dict, name) in
+        cx.setup.dicts().iter().filter_map(|dict| Some((dict, dict.value.get("type")?.as_str()?)))
+    {
         let name = name.rsplit('.').next().unwrap_or(name);
-        let Some(facts) = (!cx.facts.has_type(name)).then(|| registry_of(cx, dict)).flatten() else {
+        let Some(facts) = (!cx.setup.facts.has_type(name)).then(|| registry_of(cx, dict)).flatten() else {
             continue;
         };
         if facts.has_type(name) || !is_lookup(cx, dict, name) {
             continue;
         }
-        match cx.project.definition(name, None) {
-            Some(definition) => reports.extend(never_imported(cx, dict, name, &definition)),
+        match cx.setup.project.definition(name, None) {
+            Some(definition) => mistakes.extend(never_imported(cx, dict, name, &definition)),
             None => unknown.push((dict, name, facts)),
         }
     }
@@ -40,20 +42,20 @@ fn check(cx: &Context) -> Vec<Report> {
     names.sort_unstable();
     names.dedup();
     if names.len() <= MAX_MISTAKES {
-        reports.extend(
+        mistakes.extend(
             unknown
                 .into_iter()
                 .filter_map(|(dict, name, facts)| unregistered(cx, dict, name, facts, names.len() == 1)),
         );
     }
-    reports
+    mistakes
 }
 
 /// The facts of the package in which the dict's type is looked up.
-fn registry_of<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Option<Facts> {
-    match cx.scope_of(dict) {
-        Some(scope) => Some(Facts { framework: Some(Framework::named(scope)?), ..cx.facts }),
-        None => Some(cx.facts),
+fn registry_of<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Option<ReleaseFacts> {
+    match cx.setup.scope_of(dict) {
+        Some(scope) => Some(ReleaseFacts { framework: Some(Framework::named(scope)?), ..cx.setup.facts }),
+        None => Some(cx.setup.facts),
     }
 }
 
@@ -63,7 +65,7 @@ fn is_lookup(cx: &Context, dict: &Node, name: &str) -> bool {
             || node.parent().is_some_and(|holder| holder.is_type(WRAPPED_LIBRARIES))
             || is_own_data_option(node)
     };
-    if cx.is_new() && OLD_TRANSFORMS.contains(&name)
+    if cx.setup.is_new() && OLD_TRANSFORMS.contains(&name)
         || OPTIONAL_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         || dict.ancestors().any(has_own_meaning)
     {
@@ -72,7 +74,8 @@ fn is_lookup(cx: &Context, dict: &Node, name: &str) -> bool {
     // What a class that we do not know does with its arguments is its own affair, apart from the usual parts.
     let key = dict.ancestors().find_map(Node::key).unwrap_or_default();
     let is_usual_part = key.ends_with("head") || ["backbone", "neck", "pipeline"].contains(&key);
-    is_usual_part || dict.ancestors().skip(1).find_map(Node::type_name).is_none_or(|it| cx.facts.has_type(it))
+    is_usual_part
+        || dict.ancestors().skip(1).find_map(Node::type_name).is_none_or(|it| cx.setup.facts.has_type(it))
 }
 
 /// Of the old `data`, the framework builds only the splits. A project's own script reads the rest.
@@ -86,31 +89,33 @@ fn unregistered<'c>(
     cx: &Context<'c>,
     dict: &Node<'c>,
     name: &str,
-    facts: Facts,
+    facts: ReleaseFacts,
     is_alone: bool,
-) -> Option<Report> {
+) -> Option<Mistake> {
     let stated = dict.get("type")?;
     let message =
         format!("`{name}` is registered neither by {} nor by this project", facts.framework?.package());
     // Then it is no slip, and a fragment may be shared by the configs of several frameworks.
-    let is_known_elsewhere =
-        Framework::ALL.into_iter().any(|it| Facts { framework: Some(it), generation: None }.has_type(name));
+    let is_known_elsewhere = Framework::ALL
+        .into_iter()
+        .any(|it| ReleaseFacts { framework: Some(it), generation: None }.has_type(name));
 
-    let report = if let Some(meant) = meant_name(cx, name, facts).filter(|_| !is_known_elsewhere) {
+    let mistake = if let Some(meant) = meant_name(cx, name, facts).filter(|_| !is_known_elsewhere) {
         let spelled = stated.value.as_str()?.strip_suffix(name)?.to_owned() + &meant;
         let patch = cx.patch().replace_at_origin(&stated, Literal::code(format!("'{spelled}'")));
         let fix = patch.finish(format!("Change it to `{meant}`"));
-        Report::new(format!("{message}; did you mean `{meant}`?")).with_fix(fix)
+        Mistake::new(format!("{message}; did you mean `{meant}`?")).with_fix(fix)
     } else {
-        let has_copy = facts.framework.is_some_and(|framework| cx.project.has_copy_of(framework));
-        let is_sure = if cx.is_complete() { has_copy || is_alone } else { has_copy && !is_known_elsewhere };
-        (is_sure && !imports_from_outside(cx)).then(|| Report::new(message))?
+        let has_copy = facts.framework.is_some_and(|framework| cx.setup.project.has_copy_of(framework));
+        let is_sure =
+            if cx.setup.is_complete() { has_copy || is_alone } else { has_copy && !is_known_elsewhere };
+        (is_sure && !imports_from_outside(cx)).then(|| Mistake::new(message))?
     };
-    Some(report.because(&stated, "The type is named here"))
+    Some(mistake.because(&stated, "The type is named here"))
 }
 
-fn meant_name(cx: &Context, name: &str, facts: Facts) -> Option<String> {
-    let known = facts.type_names().map(str::to_owned).chain(cx.project.class_names());
+fn meant_name(cx: &Context, name: &str, facts: ReleaseFacts) -> Option<String> {
+    let known = facts.type_names().map(str::to_owned).chain(cx.setup.project.class_names());
     known.filter(|it| is_slip(name, it)).min_by_key(|it| (strsim::osa_distance(name, it), it.clone()))
 }
 
@@ -129,12 +134,13 @@ fn is_slip(name: &str, known: &str) -> bool {
 }
 
 fn imported_modules<'c>(cx: &Context<'c>) -> Vec<Node<'c>> {
-    cx.top("custom_imports").map(|imports| imports.each("imports")).unwrap_or_default()
+    cx.setup.top("custom_imports").map(|imports| imports.each("imports")).unwrap_or_default()
 }
 
 fn imports_from_outside(cx: &Context) -> bool {
-    let is_inside = |module: &Node| module.value.as_str().is_some_and(|name| cx.project.has_module(name));
-    !imported_modules(cx).iter().all(is_inside) || cx.top("plugin_dir").is_some()
+    let is_inside =
+        |module: &Node| module.value.as_str().is_some_and(|name| cx.setup.project.has_module(name));
+    !imported_modules(cx).iter().all(is_inside) || cx.setup.top("plugin_dir").is_some()
 }
 
 /// The project has the class, but nothing runs the file that registers it.
@@ -143,20 +149,20 @@ fn never_imported<'c>(
     dict: &Node<'c>,
     name: &str,
     definition: &Definition,
-) -> Option<Report> {
-    let module = cx.project.module_of(definition.path()).filter(|_| cx.is_complete())?;
+) -> Option<Mistake> {
+    let module = cx.setup.project.module_of(definition.path()).filter(|_| cx.setup.is_complete())?;
     let listed = imported_modules(cx);
     let names = listed.iter().map(|it| it.value.as_str()).collect::<Option<Vec<_>>>()?;
     // A script may put any folder on the path, and a package imports its modules.
     let is_listed = |name: &&str| format!(".{module}.").contains(&format!(".{name}."));
-    if names.iter().any(is_listed) || cx.project.may_import(definition) {
+    if names.iter().any(is_listed) || cx.setup.project.may_import(definition) {
         return None;
     }
     let imports = names.into_iter().chain([module.as_str()]).map(|it| Literal::code(format!("'{it}'")));
     let fix = cx.patch().set_top("custom_imports.imports", Literal::List(imports.collect()));
-    let report = Report::new(format!("`{name}` is not registered, because nothing imports `{module}`"));
-    let report = report
+    let mistake = Mistake::new(format!("`{name}` is not registered, because nothing imports `{module}`"));
+    let mistake = mistake
         .because(&dict.get("type")?, "The type is named here")
         .see(definition.location(), "It is defined here");
-    Some(report.with_fix(fix.finish(format!("Add `{module}` to `custom_imports`"))))
+    Some(mistake.with_fix(fix.finish(format!("Add `{module}` to `custom_imports`"))))
 }

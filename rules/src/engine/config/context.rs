@@ -1,6 +1,6 @@
 //! What a config rule is given.
 
-use std::ops::Deref;
+use std::path::Path;
 
 use trainlint_analysis::config::{Config, Loader, Mode};
 use trainlint_analysis::frameworks::openmmlab::{Fact, Framework, Setup};
@@ -14,21 +14,29 @@ use crate::engine::settings::Settings;
 pub(crate) struct Context<'c> {
     pub reader: &'c Reader<'c>,
     pub settings: &'c Settings,
-    setup: Setup<'c>,
+    pub config: &'c Config,
+    pub setup: Setup<'c>,
 }
 
 impl<'c> Context<'c> {
     pub(crate) fn new(reader: &'c Reader<'c>, config: &'c Config, settings: &'c Settings) -> Self {
-        Self { reader, settings, setup: Setup::new(reader, config) }
+        Self { reader, settings, config, setup: Setup::new(reader, config) }
     }
 
     pub fn config_loader(&self) -> Loader<'c> {
         Loader::new(self.reader, &self.settings.package_paths)
     }
 
+    /// `path` from the project's root, which is the same for every config that names it.
+    pub fn path_in_project(&self, path: &Path) -> String {
+        let root = self.reader.project_root(self.config.path());
+        let shown = relative_path(&root, path).unwrap_or_else(|| path.display().to_string());
+        if shown.is_empty() { ".".to_owned() } else { shown }
+    }
+
     /// Starts a fix.
     pub fn patch(&self) -> Patch<'c> {
-        Patch::new(self.config, self.is_new())
+        Patch::new(self.config, self.setup.is_new())
     }
 
     /// Changes a head's `num_classes`, and an `out_channels` that repeats it. A variable that gives the
@@ -41,7 +49,7 @@ impl<'c> Context<'c> {
         at_origin: bool,
     ) -> Patch<'c> {
         let pixel_head =
-            head.node.parent().filter(|it| self.is(Framework::Seg) && !self.classifies_masks(it));
+            head.node.parent().filter(|it| self.setup.is(Framework::Seg) && !self.setup.classifies_masks(it));
         let channels = pixel_head.and_then(|it| it.int("out_channels")).filter(|it| it.value == head.value);
         for Fact { node, .. } in channels.iter().chain([head]) {
             patch = if at_origin { patch.replace_at_origin(node, count) } else { patch.replace(node, count) };
@@ -77,7 +85,7 @@ impl<'c> Context<'c> {
             text.contains(name)
                 && (text.contains("read_base") || spellings.iter().any(|it| text.contains(it)))
         };
-        let sources = self.project.sources();
+        let sources = self.setup.project.sources();
         let others = sources.iter().filter(|source| source.path() != self.config.path() && may_read(source));
         others.filter_map(|source| self.config_loader().load(source.path()).ok()).any(|other| {
             (other.base_reads.contains(name) || other.mode == Mode::Lazy && other.reads.contains(name))
@@ -86,10 +94,10 @@ impl<'c> Context<'c> {
     }
 }
 
-impl<'c> Deref for Context<'c> {
-    type Target = Setup<'c>;
-
-    fn deref(&self) -> &Setup<'c> {
-        &self.setup
-    }
+/// The way from `folder` to `path`, with `/` between its parts. `None` if they are on different drives.
+pub(crate) fn relative_path(folder: &Path, path: &Path) -> Option<String> {
+    let mut ancestors = folder.ancestors().enumerate();
+    let (ups, below) = ancestors.find_map(|(ups, shared)| Some((ups, path.strip_prefix(shared).ok()?)))?;
+    let parts = std::iter::repeat_n("..".into(), ups).chain(below.iter().map(|part| part.to_string_lossy()));
+    Some(parts.collect::<Vec<_>>().join("/"))
 }

@@ -1,11 +1,11 @@
 //! What the rules for OpenMMLab configs are written against.
 
 mod context;
+mod mistake;
 mod patch;
-mod report;
 
 pub(crate) use self::context::Context;
+pub(crate) use self::mistake::{Mistake, Mistakes};
 pub(crate) use self::patch::{Literal, Patch};
-pub(crate) use self::report::{Mistakes, Report, listed};
 
-pub(crate) type Check = fn(&Context) -> Vec<Report>;
+pub(crate) type Check = fn(&Context) -> Vec<Mistake>;

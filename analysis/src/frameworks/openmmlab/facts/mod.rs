@@ -53,12 +53,14 @@ impl Framework {
 /// The facts that hold for a config. Without a framework they are those of mmengine and mmcv alone,
 /// and without a generation, those of both.
 #[derive(Clone, Copy, Debug)]
-pub struct Facts {
+pub struct ReleaseFacts {
     pub framework: Option<Framework>,
     pub generation: Option<Generation>,
 }
 
-impl Facts {
+pub(super) type Facts = ReleaseFacts;
+
+impl ReleaseFacts {
     pub fn has_type(self, name: &str) -> bool {
         self.packages().any(|package| package.types.contains_key(name))
     }
@@ -128,13 +130,13 @@ pub struct DatasetFacts {
 mod tests {
     use super::*;
 
-    fn facts(framework: Framework, generation: Generation) -> Facts {
-        Facts { framework: Some(framework), generation: Some(generation) }
+    fn facts(framework: Framework, generation: Generation) -> ReleaseFacts {
+        ReleaseFacts { framework: Some(framework), generation: Some(generation) }
     }
 
     #[test]
     fn one_name_has_the_meaning_of_its_release() {
-        let count = |facts: Facts, name| facts.dataset(name).unwrap().class_count;
+        let count = |facts: ReleaseFacts, name| facts.dataset(name).unwrap().class_count;
         for generation in [Generation::Old, Generation::New] {
             assert_eq!(count(facts(Framework::Seg, generation), "CityscapesDataset"), Some(19));
             assert_eq!(count(facts(Framework::Det, generation), "CityscapesDataset"), Some(8));

@@ -3,7 +3,7 @@
 use crate::config::{Config, Generation};
 
 use super::Setup;
-use crate::frameworks::openmmlab::facts::{Facts, Framework};
+use crate::frameworks::openmmlab::facts::{Framework, ReleaseFacts};
 use crate::frameworks::openmmlab::node::Node;
 
 pub(super) fn generation(config: &Config) -> Option<Generation> {
@@ -69,8 +69,8 @@ impl Setup<'_> {
         (most > second).then_some(framework)
     }
 
-    fn facts_of(&self, framework: Framework) -> Facts {
-        Facts { framework: Some(framework), ..self.facts }
+    fn facts_of(&self, framework: Framework) -> ReleaseFacts {
+        ReleaseFacts { framework: Some(framework), ..self.facts }
     }
 }
 

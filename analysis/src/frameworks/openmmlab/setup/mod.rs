@@ -11,7 +11,7 @@ use crate::config::{Config, Generation, SCOPE_KEY};
 use crate::workspace::Reader;
 
 pub use self::data::{ClassCount, DataLoader, Dataset, Split};
-use super::facts::{Facts, Framework};
+use super::facts::{Framework, ReleaseFacts};
 use super::node::Node;
 use super::project::{Definition, Lineage, Project};
 
@@ -19,7 +19,7 @@ pub struct Setup<'c> {
     pub config: &'c Config,
     pub project: Project<'c>,
     /// The framework and the generation, as far as the config shows them.
-    pub facts: Facts,
+    pub facts: ReleaseFacts,
     /// Whether it belongs to a package that we have no facts for.
     pub is_foreign: bool,
     dicts: OnceCell<Vec<Node<'c>>>,
@@ -32,7 +32,7 @@ impl<'c> Setup<'c> {
         let mut setup = Self {
             config,
             project: Project::around(reader, config.path()),
-            facts: Facts { framework: None, generation: framework::generation(config) },
+            facts: ReleaseFacts { framework: None, generation: framework::generation(config) },
             is_foreign: false,
             dicts: OnceCell::new(),
             datasets: Default::default(),

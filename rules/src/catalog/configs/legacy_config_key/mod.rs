@@ -2,13 +2,13 @@ mod nested;
 mod top_level;
 
 use crate::Rule;
-use crate::engine::config::{Context, Report};
+use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 
 pub(super) static RULE: Rule = rule!("legacy-config-key", Warning).on_config(check);
 
-fn check(cx: &Context) -> Vec<Report> {
-    if !cx.is_new() {
+fn check(cx: &Context) -> Vec<Mistake> {
+    if !cx.setup.is_new() {
         return Vec::new();
     }
     top_level::check(cx).into_iter().chain(nested::check(cx)).collect()

@@ -3,7 +3,7 @@
 use trainlint_analysis::frameworks::openmmlab::{Dataset, Framework, Node, Split};
 
 use crate::Severity;
-use crate::engine::config::{Context, Literal, Patch, Report};
+use crate::engine::config::{Context, Literal, Mistake, Patch};
 
 type Renames = &'static [(&'static str, &'static str)];
 
@@ -20,36 +20,36 @@ const DATASET: Renames = &[
     ("palette", "metainfo.palette"),
 ];
 
-pub(super) fn check<'c>(cx: &Context<'c>) -> Vec<Report> {
-    let mut reports: Vec<_> =
-        cx.loaders().filter_map(|loader| renamed(cx, &loader.layers[0], LOADER)).collect();
-    if cx.is_foreign {
-        return reports;
+pub(super) fn check<'c>(cx: &Context<'c>) -> Vec<Mistake> {
+    let mut mistakes: Vec<_> =
+        cx.setup.loaders().filter_map(|loader| renamed(cx, &loader.layers[0], LOADER)).collect();
+    if cx.setup.is_foreign {
+        return mistakes;
     }
-    for Dataset { node, pipeline, .. } in Split::ALL.into_iter().flat_map(|split| cx.datasets(split)) {
-        reports.extend(renamed(cx, node, DATASET));
-        reports.extend(node.get("metainfo").and_then(|metainfo| renamed(cx, &metainfo, METAINFO)));
-        reports.extend(pipeline.iter().filter_map(|transform| match transform.type_name()? {
+    for Dataset { node, pipeline, .. } in Split::ALL.into_iter().flat_map(|split| cx.setup.datasets(split)) {
+        mistakes.extend(renamed(cx, node, DATASET));
+        mistakes.extend(node.get("metainfo").and_then(|metainfo| renamed(cx, &metainfo, METAINFO)));
+        mistakes.extend(pipeline.iter().filter_map(|transform| match transform.type_name()? {
             "Resize" => renamed(cx, transform, RESIZE),
             "RandomFlip" => renamed(cx, transform, FLIP),
             _ => None,
         }));
-        reports.extend(old_formatting(cx, pipeline));
+        mistakes.extend(old_formatting(cx, pipeline));
     }
-    reports
+    mistakes
 }
 
-fn renamed<'c>(cx: &Context<'c>, dict: &Node<'c>, renames: Renames) -> Option<Report> {
+fn renamed<'c>(cx: &Context<'c>, dict: &Node<'c>, renames: Renames) -> Option<Mistake> {
     let old = renames.iter().filter_map(|&(old, new)| Some((dict.get(old)?, new)));
     let old: Vec<_> = old.filter(|(node, _)| renames == LOADER || is_rejected(cx, dict, node)).collect();
     let pairs = old.iter().filter_map(|(node, new)| Some(format!("`{}` is now `{new}`", node.key()?)));
     let pairs = Some(pairs.collect::<Vec<_>>().join(", ")).filter(|_| !old.is_empty())?;
 
     let owner = dict.type_name().or(dict.key()).unwrap_or_default();
-    let mut report = Report::new(format!("`{owner}` has a key of the old generation: {pairs}"));
+    let mut mistake = Mistake::new(format!("`{owner}` has a key of the old generation: {pairs}"));
     let mut patch = cx.patch();
     for (node, new) in &old {
-        report = report.because_of_key(node, "The old key");
+        mistake = mistake.because_of_key(node, "The old key");
         patch = move_key(cx, patch, dict, node, new);
     }
     if renames == RESIZE {
@@ -61,7 +61,7 @@ fn renamed<'c>(cx: &Context<'c>, dict: &Node<'c>, renames: Renames) -> Option<Re
     // Several scales were a choice or a range, and each has its own transform now.
     let has_many_scales =
         dict.get("img_scale").is_some_and(|it| it.children().any(|scale| scale.value.as_items().is_some()));
-    Some(report.with_severity(Severity::Error).with_fix(fix.filter(|_| !has_many_scales)))
+    Some(mistake.with_severity(Severity::Error).with_fix(fix.filter(|_| !has_many_scales)))
 }
 
 fn is_rejected(cx: &Context, dict: &Node, old: &Node) -> bool {
@@ -69,8 +69,10 @@ fn is_rejected(cx: &Context, dict: &Node, old: &Node) -> bool {
     if dict.key() == Some("metainfo") {
         return dict.lacks(&key.to_lowercase()) || old.is_set_in(cx.config.path());
     }
-    let keywords =
-        dict.type_name().filter(|_| cx.facts.framework.is_some()).and_then(|name| cx.keywords(name));
+    let keywords = dict
+        .type_name()
+        .filter(|_| cx.setup.facts.framework.is_some())
+        .and_then(|name| cx.setup.keywords(name));
     keywords.is_some_and(|keywords| !keywords.iter().any(|keyword| keyword == key))
 }
 
@@ -94,16 +96,16 @@ fn keep_resizing<'c>(mut patch: Patch<'c>, resize: &Node<'c>) -> Patch<'c> {
     patch
 }
 
-fn old_formatting<'c>(cx: &Context<'c>, pipeline: &[Node<'c>]) -> Option<Report> {
-    let pack = match cx.facts.framework? {
+fn old_formatting<'c>(cx: &Context<'c>, pipeline: &[Node<'c>]) -> Option<Mistake> {
+    let pack = match cx.setup.facts.framework? {
         Framework::Seg => "PackSegInputs",
         Framework::Det => "PackDetInputs",
         Framework::Pretrain => "PackInputs",
     };
     let is_gone = |name: &str| {
         matches!(name, "DefaultFormatBundle" | "Collect")
-            && !cx.facts.has_type(name)
-            && cx.own_type(name).is_none()
+            && !cx.setup.facts.has_type(name)
+            && cx.setup.own_type(name).is_none()
     };
     let old: Vec<_> =
         pipeline.iter().filter(|transform| transform.type_name().is_some_and(is_gone)).collect();
@@ -113,8 +115,9 @@ fn old_formatting<'c>(cx: &Context<'c>, pipeline: &[Node<'c>]) -> Option<Report>
     let packing = Literal::Dict(vec![("type".to_owned(), Literal::code(format!("'{pack}'")))]);
     let is_packed = pipeline.iter().any(|transform| transform.is_type(&[pack]));
     let patch = if is_packed { patch.remove(last) } else { patch.replace(last, packing) };
-    let report =
-        Report::new(format!("`{}` belongs to the old generation; use `{pack}`", old[0].type_name()?));
-    let report = old.iter().fold(report, |report, transform| report.because(transform, "An old transform"));
-    Some(report.with_severity(Severity::Error).with_fix(patch.finish(format!("Replace it with `{pack}`"))))
+    let mistake =
+        Mistake::new(format!("`{}` belongs to the old generation; use `{pack}`", old[0].type_name()?));
+    let mistake =
+        old.iter().fold(mistake, |mistake, transform| mistake.because(transform, "An old transform"));
+    Some(mistake.with_severity(Severity::Error).with_fix(patch.finish(format!("Replace it with `{pack}`"))))
 }

@@ -4,7 +4,8 @@ use trainlint_analysis::config::DELETE_KEY;
 use trainlint_analysis::frameworks::openmmlab::{Fact, Node};
 
 use crate::Fix;
-use crate::engine::config::{Context, Literal, Patch, Report, listed};
+use crate::engine::config::{Context, Literal, Mistake, Patch};
+use crate::wording::listed_code;
 
 const SUCCESSORS: &[(&str, &str)] = &[
     ("data", "`train_dataloader`, `val_dataloader` and `test_dataloader`"),
@@ -41,15 +42,15 @@ const MOVES: &[(&str, &str)] = &[
     ("resume_from", "load_from"),
 ];
 
-pub(super) fn check(cx: &Context) -> Vec<Report> {
-    let old = SUCCESSORS.iter().filter_map(|&(key, successor)| Some((cx.top(key)?, successor)));
+pub(super) fn check(cx: &Context) -> Vec<Mistake> {
+    let old = SUCCESSORS.iter().filter_map(|&(key, successor)| Some((cx.setup.top(key)?, successor)));
     let old =
         old.filter(|(node, _)| holds_settings(node) && node.key().is_some_and(|key| !cx.is_variable(key)));
     let (own, inherited): (Vec<_>, Vec<_>) = old.partition(|(node, _)| node.is_set_in(cx.config.path()));
     let own = own.into_iter().filter_map(|(node, successor)| {
-        let report = Report::new(format!("mmengine ignores the old key `{node}`; use {successor}"));
+        let mistake = Mistake::new(format!("mmengine ignores the old key `{node}`; use {successor}"));
         Some(
-            report
+            mistake
                 .at(&node.entry()?.key_location, "The old key")
                 .explaining(node.value)
                 .with_fix(port(cx, &node)),
@@ -57,7 +58,7 @@ pub(super) fn check(cx: &Context) -> Vec<Report> {
     });
     own.chain(inherited_keys(cx, inherited.into_iter().map(|(node, _)| node)))
         .chain(unused_optimizer(cx))
-        .map(Report::silent)
+        .map(Mistake::silent)
         .collect()
 }
 
@@ -70,7 +71,7 @@ fn holds_settings(node: &Node) -> bool {
 }
 
 /// One report for a base of the old generation, however many keys it has. A new base has its own reports.
-fn inherited_keys<'c>(cx: &Context, keys: impl Iterator<Item = Node<'c>>) -> Option<Report> {
+fn inherited_keys<'c>(cx: &Context, keys: impl Iterator<Item = Node<'c>>) -> Option<Mistake> {
     let is_in_new_base = |key: &str| {
         cx.config
             .chain()
@@ -79,21 +80,22 @@ fn inherited_keys<'c>(cx: &Context, keys: impl Iterator<Item = Node<'c>>) -> Opt
             .any(|base| base.values.get(key).is_some() && cx.is_new_file(base))
     };
     let keys: Vec<_> = keys.filter(|node| !node.key().is_some_and(is_in_new_base)).collect();
-    let report =
-        Report::new(format!("mmengine ignores the old {} that this config inherits", listed(&keys, 4)));
-    (!keys.is_empty()).then(|| keys.iter().fold(report, |report, node| report.at(&node.site(), "An old key")))
+    let mistake =
+        Mistake::new(format!("mmengine ignores the old {} that this config inherits", listed_code(4, &keys)));
+    (!keys.is_empty())
+        .then(|| keys.iter().fold(mistake, |mistake, node| mistake.at(&node.site(), "An old key")))
 }
 
 /// `optimizer` is also the usual name of a variable, so it counts only if this file brings it in and nothing reads it.
-fn unused_optimizer(cx: &Context) -> Option<Report> {
-    let node = cx.top("optimizer").filter(|node| node.value.as_dict().is_some())?;
+fn unused_optimizer(cx: &Context) -> Option<Mistake> {
+    let node = cx.setup.top("optimizer").filter(|node| node.value.as_dict().is_some())?;
     if cx.config.inherited.get("optimizer").is_some()
         || !cx.config.inherited.is_exact()
         || cx.is_variable("optimizer")
     {
         return None;
     }
-    let target = cx.top("optim_wrapper").and_then(|wrapper| wrapper.get("optimizer"));
+    let target = cx.setup.top("optim_wrapper").and_then(|wrapper| wrapper.get("optimizer"));
     let fix = target.filter(|target| !target.is_set_in(cx.config.path())).and_then(|target| {
         let mut patch = cx.patch().remove(&node);
         for option in node.children().filter(|option| option.key() != Some(DELETE_KEY) && node.lacks("type"))
@@ -105,8 +107,8 @@ fn unused_optimizer(cx: &Context) -> Option<Report> {
         }
         patch.finish("Move it into `optim_wrapper`")
     });
-    let report = Report::new("mmengine ignores the old key `optimizer`; use `optim_wrapper.optimizer`");
-    Some(report.at(&node.entry()?.key_location, "The old key").explaining(node.value).with_fix(fix))
+    let mistake = Mistake::new("mmengine ignores the old key `optimizer`; use `optim_wrapper.optimizer`");
+    Some(mistake.at(&node.entry()?.key_location, "The old key").explaining(node.value).with_fix(fix))
 }
 
 /// Moves the settings to their new places, if every one of them has such a place.
@@ -117,7 +119,9 @@ fn port<'c>(cx: &Context<'c>, old: &Node<'c>) -> Option<Fix> {
         patch = port_one(cx, patch, setting)?;
     }
     match old.key()? {
-        "fp16" => patch = patch.set(&cx.top("optim_wrapper")?, "type", Literal::code("'AmpOptimWrapper'")),
+        "fp16" => {
+            patch = patch.set(&cx.setup.top("optim_wrapper")?, "type", Literal::code("'AmpOptimWrapper'"))
+        }
         "resume_from" => patch = patch.set_top("resume", true),
         _ => {}
     }
@@ -129,7 +133,7 @@ fn port_one<'c>(cx: &Context<'c>, patch: Patch<'c>, setting: &Node<'c>) -> Optio
     let (holder, key) = path.rsplit_once('.').unwrap_or(("", path));
     let mut steps = holder.split_terminator('.');
     let holder = match steps.next() {
-        Some(top) => steps.try_fold(cx.top(top)?, |node, step| node.get(step))?,
+        Some(top) => steps.try_fold(cx.setup.top(top)?, |node, step| node.get(step))?,
         None => return Some(patch.set_top(key, Literal::of(setting.value)?)),
     };
     // A loop counts either iterations or epochs, and a value that this file already gives is the one meant.
@@ -149,7 +153,7 @@ fn port_one<'c>(cx: &Context<'c>, patch: Patch<'c>, setting: &Node<'c>) -> Optio
 
 /// The `end` of each scheduler that stops with the run, and so must move with its `length`.
 fn schedule_ends<'c>(cx: &Context<'c>, length: Option<Fact<'c, i64>>) -> Vec<Node<'c>> {
-    let schedulers = cx.top("param_scheduler").into_iter().flat_map(Node::one_or_many);
+    let schedulers = cx.setup.top("param_scheduler").into_iter().flat_map(Node::one_or_many);
     let ends = schedulers.filter_map(|scheduler| scheduler.int("end"));
     ends.filter(|end| length.as_ref().is_some_and(|it| it.value == end.value)).map(|end| end.node).collect()
 }

@@ -2,23 +2,25 @@ use trainlint_analysis::frameworks::openmmlab::{DataLoader, Framework, Node};
 
 use super::{SHUFFLE_WITH_SAMPLER, needs_workers};
 use crate::Fix;
-use crate::engine::config::{Context, Literal, Patch, Report};
+use crate::engine::config::{Context, Literal, Mistake, Patch};
 
-pub(super) fn check(cx: &Context) -> Vec<Report> {
-    cx.loaders()
+pub(super) fn check(cx: &Context) -> Vec<Mistake> {
+    cx.setup
+        .loaders()
         .flat_map(|loader| [without_workers(cx, &loader), shuffled_sampler(cx, &loader)])
         .flatten()
         .collect()
 }
 
-fn without_workers<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Report> {
+fn without_workers<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Mistake> {
     let own_options = &loader.layers[0];
     let (workers, beside_workers) = match loader.layer_with(loader.workers_key()) {
         Some(layer) => (loader.workers().filter(|workers| workers.value == 0)?.node, layer),
         // A loader without its dataset is part of an override, and the rest may set the count.
-        None => {
-            (own_options.get("dataset").map(|_| own_options.clone()).filter(|_| cx.is_new())?, own_options)
-        }
+        None => (
+            own_options.get("dataset").map(|_| own_options.clone()).filter(|_| cx.setup.is_new())?,
+            own_options,
+        ),
     };
     let option = |key| loader.layer_with(key)?.given(key);
     let prefetch = option("prefetch_factor");
@@ -35,7 +37,7 @@ fn without_workers<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Repo
     };
     let is_stated = workers.value.as_int().is_some();
     let note = if is_stated { "The loader has no workers" } else { "`num_workers` is omitted, so it is 0" };
-    let (mut report, mut patch) = (Report::new(message).because(&workers, note), cx.patch());
+    let (mut mistake, mut patch) = (Mistake::new(message).because(&workers, note), cx.patch());
     if persistent.is_some() || is_implied {
         let is_own = !own_options.lacks("persistent_workers");
         patch = patch.set(if is_own { own_options } else { beside_workers }, "persistent_workers", false);
@@ -44,28 +46,28 @@ fn without_workers<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Repo
         patch = unset(cx, patch, prefetch, Literal::code("None"));
     }
     for option in persistent.iter().chain(&prefetch) {
-        report = report.because(option, "This needs workers");
+        mistake = mistake.because(option, "This needs workers");
     }
-    Some(report.with_fix(patch.finish_safe("Turn off the options that need workers")))
+    Some(mistake.with_fix(patch.finish_safe("Turn off the options that need workers")))
 }
 
 /// Early releases, on which many forks are built, did not have the option.
 fn persists_by_default(cx: &Context) -> bool {
     let has_option = || {
-        let sources = cx.project.sources();
+        let sources = cx.setup.project.sources();
         let mut builders =
             sources.iter().filter(|source| source.path().ends_with("mmseg/datasets/builder.py"));
         builders.all(|source| source.text().contains("persistent_workers=True"))
     };
-    cx.is(Framework::Seg) && cx.is_old() && (!cx.has_own_copy() || has_option())
+    cx.setup.is(Framework::Seg) && cx.setup.is_old() && (!cx.setup.has_own_copy() || has_option())
 }
 
-fn shuffled_sampler<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Report> {
-    let options = loader.layers.first().filter(|_| cx.is_new())?;
+fn shuffled_sampler<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Mistake> {
+    let options = loader.layers.first().filter(|_| cx.setup.is_new())?;
     let shuffle = options.flag("shuffle").filter(|shuffle| shuffle.value)?.node;
     let sampler = options.given("sampler")?;
-    let report = Report::new(SHUFFLE_WITH_SAMPLER).because(&shuffle, "`shuffle` is set here");
-    Some(report.because(&sampler, "The sampler").with_fix(move_into_sampler(cx, &shuffle, &sampler)))
+    let mistake = Mistake::new(SHUFFLE_WITH_SAMPLER).because(&shuffle, "`shuffle` is set here");
+    Some(mistake.because(&sampler, "The sampler").with_fix(move_into_sampler(cx, &shuffle, &sampler)))
 }
 
 fn move_into_sampler<'c>(cx: &Context<'c>, shuffle: &Node<'c>, sampler: &Node<'c>) -> Option<Fix> {

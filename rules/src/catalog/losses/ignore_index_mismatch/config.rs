@@ -1,21 +1,21 @@
 use trainlint_analysis::frameworks::openmmlab::{Fact, Node, Split};
 
 use crate::Severity;
-use crate::engine::config::{Context, Report};
+use crate::engine::config::{Context, Mistake};
 
 const DEFAULT: i64 = 255;
 
-pub(super) fn check(cx: &Context) -> Vec<Report> {
-    padding_labels(cx).iter().filter_map(|padding| report(cx, padding)).collect()
+pub(super) fn check(cx: &Context) -> Vec<Mistake> {
+    padding_labels(cx).iter().filter_map(|padding| mistake(cx, padding)).collect()
 }
 
 fn padding_labels<'c>(cx: &Context<'c>) -> Vec<Fact<'c, i64>> {
-    let padders: Vec<Node> = if cx.is_old() {
-        let pipelines = cx.datasets(Split::Train).iter().flat_map(|dataset| &dataset.pipeline);
+    let padders: Vec<Node> = if cx.setup.is_old() {
+        let pipelines = cx.setup.datasets(Split::Train).iter().flat_map(|dataset| &dataset.pipeline);
         pipelines.filter(|transform| transform.is_type(&["Pad"])).cloned().collect()
     } else {
-        let in_model = cx.top("model").and_then(|model| model.get("data_preprocessor"));
-        let preprocessor = in_model.or_else(|| cx.top("data_preprocessor"));
+        let in_model = cx.setup.top("model").and_then(|model| model.get("data_preprocessor"));
+        let preprocessor = in_model.or_else(|| cx.setup.top("data_preprocessor"));
         preprocessor
             .into_iter()
             .filter(|it| it.type_name().is_none_or(|name| name == "SegDataPreProcessor"))
@@ -24,8 +24,8 @@ fn padding_labels<'c>(cx: &Context<'c>) -> Vec<Fact<'c, i64>> {
     padders.iter().filter_map(|padder| padder.int_or("seg_pad_val", DEFAULT)).collect()
 }
 
-fn report<'c>(cx: &Context<'c>, padding: &Fact<'c, i64>) -> Option<Report> {
-    let heads = cx.seg_heads().into_iter().filter(|head| cx.has_usual_loss(head));
+fn mistake<'c>(cx: &Context<'c>, padding: &Fact<'c, i64>) -> Option<Mistake> {
+    let heads = cx.setup.seg_heads().into_iter().filter(|head| cx.setup.has_usual_loss(head));
     let heads: Vec<_> =
         heads.filter_map(|head| Some((head.int_or("ignore_index", DEFAULT)?, head))).collect();
     let wrong: Vec<_> = heads.iter().filter(|(ignored, _)| ignored.value != padding.value).collect();
@@ -37,12 +37,12 @@ fn report<'c>(cx: &Context<'c>, padding: &Fact<'c, i64>) -> Option<Report> {
     let (pad, index) = (padding.value, ignored.value);
     let message =
         format!("Masks are padded with {pad}, but `{head}` ignores {index}, so the padding {outcome}");
-    let mut report =
-        Report::new(message).with_severity(if is_a_class { Severity::Warning } else { Severity::Error });
+    let mut mistake =
+        Mistake::new(message).with_severity(if is_a_class { Severity::Warning } else { Severity::Error });
     for (ignored, head) in &wrong {
-        report = report.because(&ignored.node, format!("`{head}` ignores {}", ignored.value));
+        mistake = mistake.because(&ignored.node, format!("`{head}` ignores {}", ignored.value));
     }
-    report = report.because(&padding.node, format!("Masks are padded with {pad}"));
+    mistake = mistake.because(&padding.node, format!("Masks are padded with {pad}"));
 
     let in_heads = wrong.iter().fold(cx.patch(), |patch, (_, head)| {
         let value = patch.spelled_like(&padding.node, head, pad);
@@ -56,11 +56,11 @@ fn report<'c>(cx: &Context<'c>, padding: &Fact<'c, i64>) -> Option<Report> {
     // Masks are unsigned bytes, and ignoring a class would drop it from training.
     let in_padding = in_padding.flatten().filter(|_| (0..=255).contains(&index));
     Some(if is_a_class {
-        report.with_fix(in_padding)
+        mistake.with_fix(in_padding)
     } else if (0..classes).contains(&index) {
         // The heads leave a class out on purpose, and would train on it if they were changed.
-        report.with_fix(in_padding).with_fix(in_heads)
+        mistake.with_fix(in_padding).with_fix(in_heads)
     } else {
-        report.with_fix(in_heads).with_fix(in_padding)
+        mistake.with_fix(in_heads).with_fix(in_padding)
     })
 }

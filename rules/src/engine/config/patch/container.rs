@@ -6,7 +6,7 @@ use trainlint_analysis::config::DELETE_KEY;
 use trainlint_analysis::python::syntax::{ArgKind, ExprId, ExprKind, Tree};
 use trainlint_analysis::{TextRange, TextSize};
 
-use super::literal::{INDENT, Layout, Literal};
+use super::literal::{INDENT, Literal, Style};
 use crate::Edit;
 
 /// A `dict(...)`, `{...}` or `[...]` in the checked file, and the changes to make to it.
@@ -81,14 +81,14 @@ impl<'t> Container<'t> {
         }
         let text = if self.starts_line(last) {
             self.separator(last) + &self.render(added, last)
-        } else if !inline.contains('\n') && Layout::fits(&self.text()[line], &inline) {
+        } else if !inline.contains('\n') && Style::fits(&self.text()[line], &inline) {
             inline
         } else {
             let indent = format!("{}{INDENT}", self.indent_at(self.tree[self.id].range));
-            let layout = Layout { indent: &indent, braces: self.braces() };
+            let style = Style { indent: &indent, braces: self.braces() };
             added
                 .iter()
-                .map(|(key, value)| format!(",\n{indent}{}", value.render(&layout.key(key), layout)))
+                .map(|(key, value)| format!(",\n{indent}{}", value.render(&style.key(key), style)))
                 .collect()
         };
         self.edit(TextRange::empty(last.end()), text)
@@ -116,9 +116,8 @@ impl<'t> Container<'t> {
 
     /// The entries, laid out like the part `beside`.
     fn render(&self, entries: &[(String, Literal)], beside: TextRange) -> String {
-        let layout = Layout { indent: self.indent_at(beside), braces: self.braces() };
-        let parts: Vec<_> =
-            entries.iter().map(|(key, value)| value.render(&layout.key(key), layout)).collect();
+        let style = Style { indent: self.indent_at(beside), braces: self.braces() };
+        let parts: Vec<_> = entries.iter().map(|(key, value)| value.render(&style.key(key), style)).collect();
         parts.join(&self.separator(beside))
     }
 

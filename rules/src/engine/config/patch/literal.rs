@@ -14,14 +14,14 @@ pub(crate) enum Literal {
 
 /// One step of the way into a value.
 #[derive(Clone, Copy)]
-pub(super) enum Step<'a> {
+pub(super) enum Segment<'a> {
     Key(&'a str),
     Index(usize),
 }
 
 /// Where a literal is written.
 #[derive(Clone, Copy)]
-pub(super) struct Layout<'a> {
+pub(super) struct Style<'a> {
     /// The indentation of the line on which it starts.
     pub indent: &'a str,
     /// The quote around keys, if dicts are written with braces.
@@ -65,13 +65,13 @@ impl Literal {
     }
 
     /// Puts `value` at the end of `path`, making the dicts on the way.
-    pub(super) fn set(&mut self, path: &[Step], value: Self) -> Option<()> {
+    pub(super) fn set(&mut self, path: &[Segment], value: Self) -> Option<()> {
         match (path.split_first(), self) {
             (None, slot) => *slot = value,
-            (Some((Step::Index(index), rest)), Self::List(items)) => {
+            (Some((Segment::Index(index), rest)), Self::List(items)) => {
                 items.get_mut(*index)?.set(rest, value)?
             }
-            (Some((Step::Key(key), rest)), Self::Dict(entries)) if is_identifier(key) => {
+            (Some((Segment::Key(key), rest)), Self::Dict(entries)) if is_identifier(key) => {
                 let index = entries.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
                     entries.push(((*key).to_owned(), Self::empty()));
                     entries.len() - 1
@@ -88,19 +88,19 @@ impl Literal {
     }
 
     /// `prefix` and the value, on one line if they fit.
-    pub(super) fn render(&self, prefix: &str, layout: Layout) -> String {
-        let line = format!("{prefix}{}", self.one_line(layout));
-        if layout.indent.len() + line.chars().count() < LINE_WIDTH {
+    pub(super) fn render(&self, prefix: &str, style: Style) -> String {
+        let line = format!("{prefix}{}", self.one_line(style));
+        if style.indent.len() + line.chars().count() < LINE_WIDTH {
             return line;
         }
-        let (outer, indent) = (layout.indent, format!("{}{INDENT}", layout.indent));
-        let inner = Layout { indent: &indent, ..layout };
+        let (outer, indent) = (style.indent, format!("{}{INDENT}", style.indent));
+        let inner = Style { indent: &indent, ..style };
         let lines = |parts: Vec<String>| format!("\n{indent}{}", parts.join(&format!(",\n{indent}")));
         match self {
             Self::Dict(entries) if !entries.is_empty() => {
                 let parts =
-                    lines(entries.iter().map(|(key, it)| it.render(&layout.key(key), inner)).collect());
-                match layout.braces {
+                    lines(entries.iter().map(|(key, it)| it.render(&style.key(key), inner)).collect());
+                match style.braces {
                     Some(_) => format!("{prefix}{{{parts},\n{outer}}}"),
                     None => format!("{prefix}dict({parts})"),
                 }
@@ -115,23 +115,23 @@ impl Literal {
         }
     }
 
-    pub(super) fn one_line(&self, layout: Layout) -> String {
+    pub(super) fn one_line(&self, style: Style) -> String {
         match self {
             Self::Code(code) => code.clone(),
             Self::List(items) => {
-                format!("[{}]", items.iter().map(|it| it.one_line(layout)).collect::<Vec<_>>().join(", "))
+                format!("[{}]", items.iter().map(|it| it.one_line(style)).collect::<Vec<_>>().join(", "))
             }
             Self::Dict(entries) => {
                 let parts: Vec<_> =
-                    entries.iter().map(|(key, it)| layout.key(key) + &it.one_line(layout)).collect();
-                let (open, close) = if layout.braces.is_some() { ("{", "}") } else { ("dict(", ")") };
+                    entries.iter().map(|(key, it)| style.key(key) + &it.one_line(style)).collect();
+                let (open, close) = if style.braces.is_some() { ("{", "}") } else { ("dict(", ")") };
                 format!("{open}{}{close}", parts.join(", "))
             }
         }
     }
 }
 
-impl Layout<'_> {
+impl Style<'_> {
     /// What stands before the value of `key`.
     pub fn key(self, key: &str) -> String {
         match self.braces {

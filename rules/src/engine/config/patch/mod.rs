@@ -11,7 +11,7 @@ use trainlint_analysis::{TextRange, TextSize};
 
 use self::container::{Container, indent_at, line_around};
 pub(crate) use self::literal::Literal;
-use self::literal::{Layout, Step};
+use self::literal::{Segment, Style};
 use crate::{Edit, Fix};
 use trainlint_analysis::frameworks::openmmlab::Node;
 
@@ -83,7 +83,7 @@ impl<'c> Patch<'c> {
     /// Assigns to a key of a lazy config at the end of the file, after whatever the file does to it.
     pub fn reassign(self, node: &Node<'c>, value: Literal) -> Self {
         self.attempt(|patch| {
-            let mut steps = node.ancestors().map(step_to).collect::<Option<Vec<_>>>()?;
+            let mut steps = node.ancestors().map(segment_of).collect::<Option<Vec<_>>>()?;
             steps.reverse();
             patch.assign("", &steps, steps.len(), value)
         })
@@ -173,7 +173,7 @@ impl<'c> Patch<'c> {
             existing = Some(next);
             missing.next();
         }
-        let missing: Vec<_> = missing.map(Step::Key).collect();
+        let missing: Vec<_> = missing.map(Segment::Key).collect();
         match &existing {
             Some(node) if missing.is_empty() && node.is_set_in(self.config.path()) => {
                 self.replace_text(&node.value.written, &value)
@@ -188,8 +188,8 @@ impl<'c> Patch<'c> {
     }
 
     /// Writes a key that this file does not set. `nodes` lead from the top to the last one that exists.
-    fn add(&mut self, nodes: &[Node<'c>], missing: &[Step], value: Literal) -> Option<()> {
-        let mut steps = nodes.iter().map(step_to).collect::<Option<Vec<_>>>()?;
+    fn add(&mut self, nodes: &[Node<'c>], missing: &[Segment], value: Literal) -> Option<()> {
+        let mut steps = nodes.iter().map(segment_of).collect::<Option<Vec<_>>>()?;
         steps.extend(missing);
 
         let holders = &nodes[..steps.len().checked_sub(1)?.min(nodes.len())];
@@ -218,30 +218,30 @@ impl<'c> Patch<'c> {
     }
 
     /// Adds `root.a[0].b = value`. Only the first `existing` steps are there already.
-    fn assign(&mut self, root: &str, steps: &[Step], existing: usize, value: Literal) -> Option<()> {
+    fn assign(&mut self, root: &str, steps: &[Segment], existing: usize, value: Literal) -> Option<()> {
         let (target, rest) = steps.split_at(steps.len().min(existing + 1));
         // The file's own dicts are plain ones, which have no attributes.
         let is_own = |name: &str| self.config.assignments.iter().any(|assignment| assignment.name == name);
-        let is_plain = root.is_empty() && matches!(target[0], Step::Key(name) if is_own(name));
+        let is_plain = root.is_empty() && matches!(target[0], Segment::Key(name) if is_own(name));
         let mut text = root.to_owned();
         for step in target {
             match *step {
-                Step::Index(index) => text += &format!("[{index}]"),
-                Step::Key(key) if !is_identifier(key) => return None,
-                Step::Key(key) if text.is_empty() => text += key,
-                Step::Key(key) if is_plain || matches!(key, "keys" | "values" | "items") => {
+                Segment::Index(index) => text += &format!("[{index}]"),
+                Segment::Key(key) if !is_identifier(key) => return None,
+                Segment::Key(key) if text.is_empty() => text += key,
+                Segment::Key(key) if is_plain || matches!(key, "keys" | "values" | "items") => {
                     text += &format!("['{key}']");
                 }
-                Step::Key(key) => text += &format!(".{key}"),
+                Segment::Key(key) => text += &format!(".{key}"),
             }
         }
         let mut nested = Literal::empty();
         nested.set(rest, value)?;
-        self.new_statements.push(nested.render(&format!("{text} = "), Layout { indent: "", braces: None }));
+        self.new_statements.push(nested.render(&format!("{text} = "), Style { indent: "", braces: None }));
         Some(())
     }
 
-    fn restate(&mut self, list: &Node<'c>, path: &[Step], value: Literal) -> Option<()> {
+    fn restate(&mut self, list: &Node<'c>, path: &[Segment], value: Literal) -> Option<()> {
         let place = list.to_string();
         let index = self.restated.iter().position(|(other, _)| other.to_string() == place).or_else(|| {
             self.restated.push((list.clone(), Literal::of(list.value)?));
@@ -253,7 +253,7 @@ impl<'c> Patch<'c> {
     fn replace_text(&mut self, location: &Location, value: &Literal) -> Option<()> {
         (location.path() == self.config.path()).then_some(())?;
         let indent = indent_at(location.source.text(), location.range.start());
-        let mut text = value.render("", Layout { indent, braces: None });
+        let mut text = value.render("", Style { indent, braces: None });
         if location.text().starts_with('"') && text.starts_with('\'') && !text.contains('"') {
             text = text.replace('\'', "\"");
         }
@@ -276,9 +276,9 @@ impl<'c> Patch<'c> {
 
     /// New statements take the place of a removed one, or else follow the file's last.
     fn statement_edits(&self, tree: &Tree) -> Option<Vec<Edit>> {
-        let (text, layout) = (tree.source.text(), Layout { indent: "", braces: None });
+        let (text, style) = (tree.source.text(), Style { indent: "", braces: None });
         let keys =
-            self.new_keys.entries().iter().map(|(key, value)| value.render(&format!("{key} = "), layout));
+            self.new_keys.entries().iter().map(|(key, value)| value.render(&format!("{key} = "), style));
         let added = keys.chain(self.new_statements.iter().cloned()).collect::<Vec<_>>().join("\n");
         let mut removed = self.removed_statements.iter().copied();
         let mut edits = Vec::new();
@@ -333,8 +333,8 @@ fn is_alias_of_base(node: &Node) -> bool {
     path == Some(&node.to_string())
 }
 
-fn step_to<'c>(node: &Node<'c>) -> Option<Step<'c>> {
-    node.key().map(Step::Key).or(node.index().map(Step::Index))
+fn segment_of<'c>(node: &Node<'c>) -> Option<Segment<'c>> {
+    node.key().map(Segment::Key).or(node.index().map(Segment::Index))
 }
 
 /// Whether merging the dict `new` into `old` would fail, or give more than `new`.

@@ -16,7 +16,7 @@ use trainlint_analysis::workspace::{Disk, Files, Reader};
 
 use self::layout::Layout;
 use super::plan::{Dataset, NoMasks, Options, Origin, Plan};
-use crate::engine::config::Report;
+use crate::engine::config::Mistake;
 use crate::engine::settings::Settings;
 
 /// Where the config at the absolute `path` sets up datasets that have masks. No data is read.
@@ -149,7 +149,7 @@ fn not_found(tried: impl Iterator<Item = String>) -> NoMasks {
 
 /// The line of `config` that is nearest to `node`, which it may only inherit.
 fn location(config: &Config, node: &Node) -> Location {
-    Report::new("").because(node, "").place_in(config)
+    Mistake::new("").because(node, "").place_in(config)
 }
 
 #[cfg(test)]

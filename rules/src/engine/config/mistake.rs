@@ -1,6 +1,5 @@
 //! A mistake in a resolved config, before it is given a place in the checked file.
 
-use std::fmt::Display;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -11,19 +10,19 @@ use trainlint_analysis::source::Location;
 
 use crate::{Finding, Fix, Rule, Severity};
 
-pub(crate) struct Report {
+pub(crate) struct Mistake {
     message: String,
     severity: Option<Severity>,
     is_silent: bool,
     /// The likeliest place to edit comes first.
-    evidence: Vec<Evidence>,
+    evidence: Vec<Premise>,
     remarks: Vec<(Location, String)>,
     fixes: Vec<Fix>,
     /// The values that are wrong only because of this mistake.
     consequences: Vec<Location>,
 }
 
-struct Evidence {
+struct Premise {
     site: Location,
     note: String,
     /// Where the value was made. This is what tells two mistakes apart.
@@ -32,7 +31,7 @@ struct Evidence {
     holders: Vec<Location>,
 }
 
-impl Report {
+impl Mistake {
     pub fn new(message: impl Into<String>) -> Self {
         let (evidence, remarks, fixes, consequences) = Default::default();
         Self {
@@ -61,26 +60,21 @@ impl Report {
         if node.value.as_dict().is_none() && origin != node.value.written {
             self.remarks.push((origin.clone(), "The value comes from here".to_owned()));
         }
-        self.evidence.push(Evidence { site, note: note.into(), origin, holders: holders(node) });
+        self.evidence.push(Premise { site, note: note.into(), origin, holders: holders(node) });
         self
     }
 
     /// As [`Self::because`], where the mistake is the key and not its value.
     pub fn because_of_key(mut self, node: &Node, note: impl Into<String>) -> Self {
         let site = node.entry().map_or_else(|| node.site(), |entry| entry.key_location.clone());
-        self.evidence.push(Evidence {
-            origin: site.clone(),
-            site,
-            note: note.into(),
-            holders: holders(node),
-        });
+        self.evidence.push(Premise { origin: site.clone(), site, note: note.into(), holders: holders(node) });
         self
     }
 
     /// As [`Self::because`], for a mistake in how the file is written.
     pub fn at(mut self, site: &Location, note: impl Into<String>) -> Self {
         let (site, origin) = (site.clone(), site.clone());
-        self.evidence.push(Evidence { site, note: note.into(), origin, holders: Vec::new() });
+        self.evidence.push(Premise { site, note: note.into(), origin, holders: Vec::new() });
         self
     }
 
@@ -104,7 +98,7 @@ impl Report {
         self
     }
 
-    /// Silences the reports of other rules that rest on `value`, on a part of it, or on a variable behind it.
+    /// Silences the mistakes of other rules that rest on `value`, on a part of it, or on a variable behind it.
     pub fn explaining(mut self, value: &Value) -> Self {
         self.consequences.push(value.origin.clone());
         self.consequences.extend(value.derived_from.iter().map(|variable| variable.definition.clone()));
@@ -147,35 +141,35 @@ impl Report {
     }
 }
 
-/// The first of each group of reports that rest on the same values.
+/// The first of each group of mistakes that rest on the same values.
 #[derive(Default)]
 pub(crate) struct Mistakes {
-    pub reports: Vec<Report>,
-    /// For the range of each origin, the reports that rest on it.
+    pub distinct: Vec<Mistake>,
+    /// For the range of each origin, the mistakes that rest on it.
     by_origin: FxHashMap<TextRange, Vec<usize>>,
 }
 
 impl Mistakes {
     /// Whether one of them rests on all the values that `report` does.
-    pub fn has(&self, report: &Report) -> bool {
+    pub fn has(&self, mistake: &Mistake) -> bool {
         let sharing =
-            report.origins().map(|(_, range)| self.by_origin.get(&range).map_or(&[][..], Vec::as_slice));
+            mistake.origins().map(|(_, range)| self.by_origin.get(&range).map_or(&[][..], Vec::as_slice));
         match sharing.min_by_key(|indices| indices.len()) {
-            Some(indices) => indices.iter().any(|&index| report.repeats(&self.reports[index])),
-            None => !self.reports.is_empty(),
+            Some(indices) => indices.iter().any(|&index| mistake.repeats(&self.distinct[index])),
+            None => !self.distinct.is_empty(),
         }
     }
 }
 
-impl FromIterator<Report> for Mistakes {
-    fn from_iter<I: IntoIterator<Item = Report>>(reports: I) -> Self {
+impl FromIterator<Mistake> for Mistakes {
+    fn from_iter<I: IntoIterator<Item = Mistake>>(found: I) -> Self {
         let mut mistakes = Self::default();
-        for report in reports {
-            if !mistakes.has(&report) {
-                for (_, range) in report.origins() {
-                    mistakes.by_origin.entry(range).or_default().push(mistakes.reports.len());
+        for mistake in found {
+            if !mistakes.has(&mistake) {
+                for (_, range) in mistake.origins() {
+                    mistakes.by_origin.entry(range).or_default().push(mistakes.distinct.len());
                 }
-                mistakes.reports.push(report);
+                mistakes.distinct.push(mistake);
             }
         }
         mistakes
@@ -184,13 +178,4 @@ impl FromIterator<Report> for Mistakes {
 
 fn holders(node: &Node) -> Vec<Location> {
     node.ancestors().filter(|holder| !holder.is_merged()).map(Node::site).collect()
-}
-
-/// The first few of `names` in backticks, and how many more there are.
-pub(crate) fn listed(names: impl IntoIterator<Item = impl Display>, shown: usize) -> String {
-    let names: Vec<_> = names.into_iter().map(|name| format!("`{name}`")).collect();
-    match names.len().saturating_sub(shown) {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names[..shown].join(", ")),
-    }
 }
