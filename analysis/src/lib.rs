@@ -4,6 +4,7 @@ pub mod config;
 pub mod frameworks;
 pub mod python;
 pub mod source;
+mod words;
 pub mod workspace;
 
 pub use text_size::{TextRange, TextSize};

@@ -103,10 +103,10 @@ impl fmt::Display for KeyPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (depth, key) in self.0.iter().enumerate() {
             match key.as_str() {
-                Some(name) if super::render::is_identifier(name) => {
+                Some(name) if super::is_identifier(name) => {
                     write!(formatter, "{}{name}", if depth > 0 { "." } else { "" })?
                 }
-                _ => write!(formatter, "[{}]", super::render::key_repr(key))?,
+                _ => write!(formatter, "[{}]", crate::python::value::key_repr(key))?,
             }
         }
         Ok(())

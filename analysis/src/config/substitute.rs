@@ -1,7 +1,6 @@
 //! The `{{...}}` templates that mmengine replaces in a text config before it is run.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -9,10 +8,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Data, Dict, Lookup, Problem, Value, Variable};
+use crate::python::eval::Environ;
 use crate::source::Location;
-
-/// Environment variables by name.
-pub(super) type Environment = BTreeMap<String, String>;
 
 static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
     let file = r"\s*(?<file>fileDirname|fileBasenameNoExtension|fileBasename|fileExtname)\s*";
@@ -36,7 +33,7 @@ pub(super) enum Replacement<'t> {
 #[derive(Clone, Copy)]
 pub(super) struct Templates<'a> {
     pub file: &'a Path,
-    pub environment: Option<&'a Environment>,
+    pub environment: Option<&'a Environ>,
 }
 
 impl Templates<'_> {

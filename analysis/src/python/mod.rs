@@ -1,11 +1,14 @@
 //! Python source: its syntax, and what its names and values mean.
 //!
-//! Each layer builds on the one before: [`syntax`] parses a file, `index` binds its names, and [`semantic`]
-//! follows values backwards across functions and files.
+//! Each layer uses only those before it. [`syntax`] parses a file, `index` binds its names, and `value` holds
+//! Python's data and arithmetic. On these stand the two readers: [`semantic`] follows a value backwards across
+//! functions and files, and `eval` runs a file forwards.
 
+pub(crate) mod eval;
 mod index;
 pub mod semantic;
 pub mod syntax;
+pub(crate) mod value;
 
 /// Another path to [`crate::frameworks::torch`].
 #[doc(hidden)]

@@ -8,7 +8,7 @@ use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, TScalarStyle};
 
 use super::data_scalars::{json_scalar, yaml_scalar};
-use crate::config::interpreter::Outcome;
+use super::python_file::Outcome;
 use crate::config::substitute::{Replacement, Templates, base_value};
 use crate::config::{Data, Dict, Entry, Key, Limit, Problem, ProblemKind, Value, locate, whole};
 use crate::source::{Location, MAX_TEXT_BYTES, Source, floor_boundary};

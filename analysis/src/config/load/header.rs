@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use text_size::TextRange;
 
+use super::python_file::{PythonFile, is_standard_module};
 use super::{Loader, REFUSAL_STEPS, data_file};
-use crate::config::interpreter::{Program, is_standard_module};
 use crate::config::{
     BASE_KEY, Base, Data, Generation, Limit, Mode, Problem, ProblemKind, Value, base_assignment,
     named_assignment,
@@ -108,7 +108,7 @@ impl Header {
                 self.read_legacy(loader, tree, extension.map(refusal));
             }
             (None, Some((_, value))) => {
-                let (names, steps) = Program::alone(tree, Mode::Text, loader.environment).evaluate(value);
+                let (names, steps) = PythonFile::alone(tree, Mode::Text, loader.environment).evaluate(value);
                 self.steps = steps.min(REFUSAL_STEPS);
                 match names {
                     Ok(names) => self.add_bases(loader, &names),
@@ -126,7 +126,7 @@ impl Header {
 
     /// mmcv runs the whole file, and then looks at `_base_`.
     fn read_legacy(&mut self, loader: &Loader, tree: &Tree, mmengine_refusal: Option<Problem>) {
-        let outcome = Program::alone(tree, Mode::Legacy, loader.environment).run();
+        let outcome = PythonFile::alone(tree, Mode::Legacy, loader.environment).run();
         self.mode = Mode::Legacy;
         self.steps = outcome.steps.max(self.steps).min(REFUSAL_STEPS);
         self.mmengine_refusal = mmengine_refusal

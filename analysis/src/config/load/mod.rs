@@ -6,6 +6,7 @@ mod header;
 mod inherit;
 mod merge;
 mod packages;
+mod python_file;
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
@@ -17,19 +18,20 @@ pub use self::data_file::is_data_file;
 use self::header::Header;
 pub(super) use self::header::is_read_base;
 pub use self::inherit::is_loadable;
-use super::interpreter::Program;
-use super::substitute::{Environment, Templates};
+use self::python_file::PythonFile;
+use super::substitute::Templates;
 use super::{
     Assignment, BASE_KEY, Config, Data, Dict, Entry, Generation, Limit, Mode, ObjectKind, Problem,
     ProblemKind, Value, whole,
 };
+use crate::python::eval::Environ;
 use crate::source::Unreadable;
 use crate::workspace::Reader;
 
 /// What a file that was given up costs its child, which can afford a few such bases but not hundreds.
 const REFUSAL_STEPS: usize = Limit::Steps.amount() / 4;
 
-static PROCESS_ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
+static PROCESS_ENVIRONMENT: LazyLock<Environ> = LazyLock::new(|| {
     std::env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
         .collect()
@@ -40,7 +42,7 @@ static PROCESS_ENVIRONMENT: LazyLock<Environment> = LazyLock::new(|| {
 pub struct Loader<'a> {
     reader: &'a Reader<'a>,
     package_paths: &'a [PathBuf],
-    environment: Option<&'a Environment>,
+    environment: Option<&'a Environ>,
 }
 
 /// Asks what a config would be if `file` assigned `value` to its top-level `name`.
@@ -129,7 +131,7 @@ impl<'a> Loader<'a> {
             Some(tree) => {
                 let replaced =
                     change.filter(|change| change.file == path).map(|change| (change.name, change.value));
-                Program {
+                PythonFile {
                     tree,
                     mode,
                     inherited: Arc::clone(&inherited),

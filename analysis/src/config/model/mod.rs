@@ -1,9 +1,6 @@
 //! A resolved config. Everything here is immutable, and shares what it can with its bases.
 
-mod dict;
-mod key;
 mod problem;
-mod value;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,16 +8,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-pub use self::dict::{Dict, Entry, Lookup};
-pub use self::key::Key;
-pub use self::problem::{Limit, Problem, ProblemKind};
-pub(super) use self::value::all;
-pub use self::value::{Data, ObjectKind, Value, Variable, Variables};
-use crate::python::syntax::{StmtId, Tree};
+pub use self::problem::{Problem, ProblemKind};
+pub use crate::python::eval::Assignment;
+use crate::python::syntax::Tree;
+pub use crate::python::value::{
+    Data, Dict, Entry, Key, Limit, Lookup, ObjectKind, Value, Variable, Variables,
+};
 use crate::source::{Location, Source};
 
 pub const BASE_KEY: &str = "_base_";
-pub const DELETE_KEY: &str = "_delete_";
+pub const DELETE_KEY: &str = crate::python::eval::DELETE_KEY;
 pub const SCOPE_KEY: &str = "_scope_";
 
 #[derive(Debug)]
@@ -127,18 +124,4 @@ pub struct Base {
     pub scope: Option<SmolStr>,
     /// `None` if it was not loaded, which leaves the child open.
     pub config: Option<Arc<Config>>,
-}
-
-#[derive(Debug)]
-pub struct Assignment {
-    pub name: SmolStr,
-    /// The name that is assigned to.
-    pub target: Location,
-    pub statement: StmtId,
-    /// The value, with whatever edits the file goes on to make to it.
-    pub value: Value,
-    /// Whether the name was read while it held this value.
-    pub read: bool,
-    /// Whether a later assignment certainly replaced it.
-    pub overwritten: bool,
 }

@@ -1,7 +1,11 @@
 //! Values that are known without running anything.
 
-use super::{Call, Expr, Origin, Stmt, Update};
+use std::cmp::Ordering;
+
+use super::{Call, Expr, LibraryName, Origin, Stmt, Update};
 use crate::python::syntax::{BinaryOp, CompareOp, ExprKind, StmtKind, UnaryOp};
+use crate::python::value::number::{self, Number};
+use crate::words::is_among;
 
 /// How many expressions one constant may be computed from.
 const MAX_STEPS: u32 = 64;
@@ -22,11 +26,22 @@ impl Value<'_> {
         !matches!(self, Self::None | Self::Bool(false) | Self::Int(0) | Self::Float(0.0) | Self::Str(""))
     }
 
-    fn as_number(self) -> Option<f64> {
+    fn as_number(self) -> Option<Number> {
         match self {
-            Self::Int(number) => Some(number as f64),
-            Self::Float(number) => Some(number),
+            Self::Bool(truth) => Some(Number::Bool(truth)),
+            Self::Int(whole) => Some(Number::Int(whole)),
+            Self::Float(real) => Some(Number::Float(real)),
             _ => None,
+        }
+    }
+}
+
+impl From<Number> for Value<'_> {
+    fn from(number: Number) -> Self {
+        match number {
+            Number::Bool(truth) => Self::Bool(truth),
+            Number::Int(whole) => Self::Int(whole),
+            Number::Float(real) => Self::Float(real),
         }
     }
 }
@@ -164,8 +179,7 @@ fn value_of<'p>(expr: Expr<'p>, operand: &mut dyn FnMut(Expr<'p>) -> Option<Valu
         ExprKind::Str(text) => Value::Str(text),
         &ExprKind::Unary { op, operand: inner } => match (op, operand(expr.at(inner))?) {
             (UnaryOp::Not, value) => Value::Bool(!value.is_truthy()),
-            (UnaryOp::Minus, value) => arithmetic(Value::Int(0), BinaryOp::Sub, value)?,
-            _ => return None,
+            (_, value) => value.as_number()?.unary(op)?.into(),
         },
         &ExprKind::Binary { left, op, right } => {
             arithmetic(operand(expr.at(left))?, op, operand(expr.at(right))?)?
@@ -186,79 +200,85 @@ fn call_value<'p>(
     if matches!(name.leaf(), "cpu_count" | "process_cpu_count") {
         return Some(Value::Cores(1.0));
     }
-    let first = call.positional(0).filter(|_| name.package() == "builtins")?;
-    match name.leaf() {
-        "len" if first.as_call().is_some_and(|set| set.is_library("os", "sched_getaffinity")) => {
+    if !matches!(name.package(), "builtins" | "math") {
+        return None;
+    }
+    // Each argument by position, since a keyword such as `key=` would change the result.
+    let arguments: Vec<_> =
+        (0..call.args().len()).map(|index| call.positional(index)).collect::<Option<_>>()?;
+    let mut values = |exprs: &[Expr<'p>]| exprs.iter().map(|&expr| operand(expr)).collect::<Option<Vec<_>>>();
+    match (name.0, &arguments[..]) {
+        ("builtins.len", [set])
+            if set.as_call().is_some_and(|set| set.is_library("os", "sched_getaffinity")) =>
+        {
             Some(Value::Cores(1.0))
         }
-        "len" => Some(Value::Int(first.items()?.len() as i64)),
-        "int" => match operand(first)? {
-            Value::Float(number) => Some(Value::Int(number as i64)),
-            whole @ (Value::Int(_) | Value::Cores(_)) => Some(whole),
-            _ => None,
-        },
-        extreme @ ("min" | "max") => {
-            let items = if call.args().len() == 1 { first.items()? } else { call.arg_values().collect() };
-            let mut values = items.into_iter().map(operand);
-            let first = values.next()??;
-            values.try_fold(first, |best, next| match (extreme, best, next?) {
-                ("min", Value::Int(a), Value::Int(b)) => Some(Value::Int(a.min(b))),
-                ("max", Value::Int(a), Value::Int(b)) => Some(Value::Int(a.max(b))),
-                ("max", cores @ Value::Cores(_), Value::Int(_))
-                | ("max", Value::Int(_), cores @ Value::Cores(_)) => Some(cores),
-                _ => None,
-            })
+        ("builtins.len", [sequence]) => Some(Value::Int(sequence.items()?.len() as i64)),
+        ("builtins.sum", [sequence]) => values(&sequence.items()?)?
+            .into_iter()
+            .try_fold(Value::Int(0), |sum, term| arithmetic(sum, BinaryOp::Add, term)),
+        ("builtins.min", [sequence]) => extreme(Ordering::Less, values(&sequence.items()?)?),
+        ("builtins.max", [sequence]) => extreme(Ordering::Greater, values(&sequence.items()?)?),
+        ("builtins.min", _) => extreme(Ordering::Less, values(&arguments)?),
+        ("builtins.max", _) => extreme(Ordering::Greater, values(&arguments)?),
+        _ if name.package() == "math" || is_among(name.leaf(), "abs float int pow round") => {
+            number_function(name, &values(&arguments)?)
         }
         _ => None,
     }
 }
 
-fn arithmetic<'p>(left: Value<'p>, op: BinaryOp, right: Value<'p>) -> Option<Value<'p>> {
-    use BinaryOp::{Add, Div, FloorDiv, Mul, Pow, ShiftLeft, Sub};
-    Some(match (left, op, right) {
-        (Value::Int(a), Add, Value::Int(b)) => Value::Int(a.checked_add(b)?),
-        (Value::Int(a), Sub, Value::Int(b)) => Value::Int(a.checked_sub(b)?),
-        (Value::Int(a), Mul, Value::Int(b)) => Value::Int(a.checked_mul(b)?),
-        (Value::Int(a), FloorDiv, Value::Int(b @ 1..)) => Value::Int(a.div_euclid(b)),
-        (Value::Int(a), Pow, Value::Int(b)) => Value::Int(a.checked_pow(b.try_into().ok()?)?),
-        (Value::Int(a), ShiftLeft, Value::Int(b)) => {
-            Value::Int(a.checked_mul(2_i64.checked_pow(b.try_into().ok()?)?)?)
+fn number_function<'p>(name: LibraryName, arguments: &[Value<'p>]) -> Option<Value<'p>> {
+    let numbers = |values: &[Value]| values.iter().map(|value| value.as_number()).collect::<Option<Vec<_>>>();
+    let result = match (name.package(), name.leaf(), arguments) {
+        (_, "int" | "round" | "ceil" | "floor", [cores @ Value::Cores(_)]) => return Some(*cores),
+        ("math", function, _) => number::math(function, &numbers(arguments)?),
+        (_, function, [Value::Str(text), rest @ ..]) => number::parse(function, text, &numbers(rest)?),
+        (_, function, _) => number::builtin(function, &numbers(arguments)?),
+    };
+    result.map(Value::from)
+}
+
+/// The least of the values, or the greatest. `max(cpu_count(), 1)` only guards against a count of zero.
+fn extreme(wanted: Ordering, values: Vec<Value<'_>>) -> Option<Value<'_>> {
+    let mut values = values.into_iter();
+    let first = values.next()?;
+    values.try_fold(first, |best, next| match (best, next) {
+        (cores @ Value::Cores(_), Value::Int(_)) | (Value::Int(_), cores @ Value::Cores(_))
+            if wanted.is_gt() =>
+        {
+            Some(cores)
         }
+        _ => Some(if next.as_number()?.order(best.as_number()?)? == wanted { next } else { best }),
+    })
+}
+
+fn arithmetic<'p>(left: Value<'p>, op: BinaryOp, right: Value<'p>) -> Option<Value<'p>> {
+    use BinaryOp::{Add, Div, FloorDiv, Mul};
+    match (left, op, right) {
         (Value::Cores(times), Mul, factor) | (factor, Mul, Value::Cores(times)) => {
-            Value::Cores(times * factor.as_number()?)
+            Some(Value::Cores(times * factor.as_number()?.as_float()))
         }
         (Value::Cores(times), Div | FloorDiv, divisor) => {
-            Value::Cores(times / divisor.as_number().filter(|it| *it > 0.0)?)
+            let divisor = divisor.as_number()?.as_float();
+            if divisor > 0.0 { Some(Value::Cores(times / divisor)) } else { None }
         }
-        (Value::Cores(times @ 2.0..), Add, Value::Int(0..)) => Value::Cores(times),
-        _ => {
-            let (a, b) = (left.as_number()?, right.as_number()?);
-            Value::Float(match op {
-                Add => a + b,
-                Sub => a - b,
-                Mul => a * b,
-                Div if b != 0.0 => a / b,
-                _ => return None,
-            })
-        }
-    })
+        (Value::Cores(2.0..), Add, Value::Int(0..)) => Some(left),
+        _ => left.as_number()?.binary(op, right.as_number()?).ok().map(Value::from),
+    }
 }
 
 fn compare(left: Value, op: CompareOp, right: Value) -> Option<bool> {
     let order = match (left, right) {
         (Value::Str(a), Value::Str(b)) => a.cmp(b),
-        (Value::Bool(a), Value::Bool(b)) => a.cmp(&b),
-        (Value::None, Value::None) => std::cmp::Ordering::Equal,
-        (Value::None, _) | (_, Value::None) => std::cmp::Ordering::Less,
-        _ => left.as_number()?.partial_cmp(&right.as_number()?)?,
+        (Value::None, Value::None) => Ordering::Equal,
+        (Value::None, _) | (_, Value::None) => Ordering::Less,
+        _ => left.as_number()?.order(right.as_number()?)?,
     };
-    Some(match op {
-        CompareOp::Eq | CompareOp::Is => order.is_eq(),
-        CompareOp::NotEq | CompareOp::IsNot => order.is_ne(),
-        CompareOp::Less => order.is_lt(),
-        CompareOp::LessEq => order.is_le(),
-        CompareOp::Greater => order.is_gt(),
-        CompareOp::GreaterEq => order.is_ge(),
-        CompareOp::In | CompareOp::NotIn => return None,
-    })
+    let is_identical = order.is_eq() && std::mem::discriminant(&left) == std::mem::discriminant(&right);
+    match op {
+        CompareOp::Is => Some(is_identical),
+        CompareOp::IsNot => Some(!is_identical),
+        _ => number::holds(op, order),
+    }
 }
