@@ -34,7 +34,7 @@ class Bench:
         return Command([self.binary, *words], self.scratch, codes)
 
     def check(self, path: Path) -> Command:
-        return self.trainlint("check", "--exit-zero", "--output-format=concise", path)
+        return self.trainlint("check", "--include-stock", "--exit-zero", "--output-format=concise", path)
 
     def peer(self, command: str, paths: list[Path]) -> tuple[Any, float]:
         words = [self.peers / "python", Path(__file__).with_name("peers.py"), command, *paths]

@@ -64,7 +64,7 @@ def main() -> int:
 
 def check(binary: Path, corpus: Path) -> tuple[dict[Finding, str], int]:
     """The message of each warning and error, and the number of notes."""
-    command = [str(binary), "check", ".", "--output-format", "json", "--exit-zero"]
+    command = [str(binary), "check", ".", "--include-stock", "--output-format", "json", "--exit-zero"]
     findings = json.loads(subprocess.run(command, cwd=corpus, stdout=subprocess.PIPE, check=True).stdout)
     loud = [finding for finding in findings if finding["severity"] != "info"]
     found = {Finding(it["path"], it["start"]["line"], it["rule"]): it["message"] for it in loud}

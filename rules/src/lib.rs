@@ -14,7 +14,7 @@ pub mod suppress;
 pub mod wording;
 
 pub use crate::catalog::{all_rules, rule_named};
-pub use crate::check::{check_file, type_definition, unreadable};
+pub use crate::check::{bases_of, check_file, inherited_by, type_definition, unreadable};
 pub use crate::engine::cause::Cause;
 pub use crate::engine::finding::{Edit, Finding, Fix, Related, Severity};
 pub use crate::engine::rule::{Lang, Rule};

@@ -1,19 +1,72 @@
 //! Finds the files to check. `check`, `explain --project` and the editor's workspace check all use it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
+use rayon::prelude::*;
+use trainlint_analysis::frameworks::stock::is_stock;
 use trainlint_analysis::workspace::{ENVIRONMENT_MARKERS, Reader, Workspace, is_skipped_folder};
 use trainlint_rules::settings::{Overrides, Settings, SettingsError};
-use trainlint_rules::{Finding, unreadable};
+use trainlint_rules::{Finding, bases_of, inherited_by, unreadable};
 
 #[derive(Default)]
 pub struct Walked {
-    /// Each file with its settings, in order of path.
-    pub files: Vec<(PathBuf, Arc<Settings>)>,
+    pub files: BTreeMap<PathBuf, Target>,
     /// A finding for each folder that could not be listed.
     pub unreadable: Vec<Finding>,
+    /// The number of stock files that were left out.
+    pub stock: usize,
+}
+
+/// How a file is to be checked.
+#[derive(Clone)]
+pub struct Target {
+    pub settings: Arc<Settings>,
+    /// For a stock file, the user's configs that inherit from it.
+    heirs: Vec<PathBuf>,
+}
+
+impl Target {
+    /// Those of the file's `findings` that concern the user.
+    pub fn relevant(&self, reader: &Reader, findings: Vec<Finding>) -> Vec<Finding> {
+        if self.heirs.is_empty() {
+            findings
+        } else {
+            inherited_by(reader, &self.heirs, findings, &self.settings)
+        }
+    }
+}
+
+impl Walked {
+    /// Leaves out a framework's unchanged files, but for those that are `named` or that the user's configs build on.
+    pub fn leave_out_stock(&mut self, workspace: &Workspace, named: &[PathBuf]) {
+        let mut named: Vec<_> = named.iter().collect();
+        named.sort();
+        let (mut stock, own): (BTreeMap<_, _>, BTreeMap<_, _>) =
+            std::mem::take(&mut self.files).into_par_iter().partition(|(path, target)| {
+                !target.settings.include_stock
+                    && named.binary_search(&path).is_err()
+                    && is_stock(&workspace.reader(), path)
+            });
+        self.files = own;
+        if stock.is_empty() {
+            return;
+        }
+        let bases = |(path, target): (&PathBuf, &Target)| {
+            (path.clone(), bases_of(&workspace.reader(), path, &target.settings))
+        };
+        for (heir, bases) in self.files.par_iter().map(bases).collect::<Vec<_>>() {
+            for base in bases {
+                if let Some(base) = stock.get_mut(&base) {
+                    base.heirs.push(heir.clone());
+                }
+            }
+        }
+        self.stock = stock.values().filter(|target| target.heirs.is_empty()).count();
+        self.files.extend(stock.into_iter().filter(|(_, target)| !target.heirs.is_empty()));
+    }
 }
 
 /// The `.py` and `.ipynb` files under the absolute `paths`. A path that is not a folder is taken as it is.
@@ -38,7 +91,7 @@ pub fn python_files(
         let settings = overrides.settings_for(&reader, &path)?;
         match failure {
             _ if overrides.forces_out(&path, &settings) => {}
-            None => walked.files.push((path, settings)),
+            None => drop(walked.files.insert(path, Target { settings, heirs: Vec::new() })),
             Some(reason) => walked.unreadable.extend(settings.admit(unreadable(&path, reason))),
         }
     }
@@ -74,7 +127,9 @@ fn is_passed_over(reader: &Reader, entry: &DirEntry, overrides: &Overrides) -> b
     let path = entry.path();
     let is_wanted = if is_folder(entry) {
         let is_environment = || ENVIRONMENT_MARKERS.iter().any(|marker| path.join(marker).exists());
-        !entry.file_name().to_str().is_some_and(is_skipped_folder) && !is_environment()
+        !entry.file_name().to_str().is_some_and(is_skipped_folder)
+            && !is_built_copy(path)
+            && !is_environment()
     } else {
         // A link to a folder is not followed: it usually leads to a data set, and may lead back here.
         path.extension().is_some_and(|extension| extension == "py" || extension == "ipynb")
@@ -84,6 +139,12 @@ fn is_passed_over(reader: &Reader, entry: &DirEntry, overrides: &Overrides) -> b
     let is_excluded =
         || overrides.settings_for(reader, path).is_ok_and(|settings| settings.excludes_entry(path));
     !is_wanted || overrides.excludes_entry(path) || is_excluded()
+}
+
+/// `build/lib` or `build/lib.linux-x86_64-3.8`, where setuptools leaves a copy of the package.
+fn is_built_copy(folder: &Path) -> bool {
+    let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    (name == "lib" || name.starts_with("lib.")) && folder.parent().is_some_and(|it| it.ends_with("build"))
 }
 
 fn is_folder(entry: &DirEntry) -> bool {

@@ -7,6 +7,11 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
+/// The name and the text of one of mmdetection's shortest configs.
+pub const STOCK_NAME: &str = "configs/rpn_r50_fpn_2x_coco.py";
+pub const STOCK_TEXT: &str = "_base_ = './rpn_r50_fpn_1x_coco.py'\n# learning policy\nlr_config = dict(step=[16, 22])\n\
+                              runner = dict(type='EpochBasedRunner', max_epochs=24)\n";
+
 pub struct Project {
     folder: TempDir,
 }

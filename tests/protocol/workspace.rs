@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::editor::{Editor, assert_has};
+use crate::project::{STOCK_NAME, STOCK_TEXT};
 use crate::{LOADER, WORKERS};
 
 #[test]
@@ -50,4 +51,31 @@ fn what_was_found_stays_up_to_date() {
 fn bad_settings_fail_the_command_as_they_fail_ci() {
     let mut editor = Editor::new(&[("a.py", LOADER), ("trainlint.toml", "ignor = []")]);
     assert_has(&editor.command("checkWorkspace", json!(null))["error"], &["trainlint.toml:1", "ignore"]);
+}
+
+#[test]
+fn stock_files_are_left_out_as_check_leaves_them_out() {
+    let mut editor = Editor::new(&[(STOCK_NAME, STOCK_TEXT), ("a.py", LOADER)]);
+    let check = |editor: &mut Editor| {
+        let in_ci = editor.project.run(&["check", "--output-format=json"]).json();
+        let summary = editor.command("checkWorkspace", json!(null))["result"].clone();
+        assert_eq!(summary["findings"], in_ci.as_array().unwrap().len());
+        summary["message"].clone()
+    };
+    assert_has(check(&mut editor), &["1 finding in 1 of 1 file.", "left out 1 stock file", "include-stock"]);
+    editor.expect("a.py", &[WORKERS]);
+    assert!(!editor.has_published(STOCK_NAME));
+
+    editor.open(STOCK_NAME);
+    editor.expect(STOCK_NAME, &["missing-base"]);
+    editor.close(STOCK_NAME);
+    editor.expect(STOCK_NAME, &[]);
+
+    editor.write("mine.py", &format!("_base_ = '{STOCK_NAME}'\n"));
+    assert_has(check(&mut editor), &["2 findings in 2 of 3 files."]);
+    editor.expect(STOCK_NAME, &["missing-base"]);
+
+    editor.write("mine.py", "");
+    editor.write("trainlint.toml", "include-stock = true");
+    assert_has(check(&mut editor), &["2 findings in 2 of 3 files."]);
 }

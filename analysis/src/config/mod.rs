@@ -4,6 +4,7 @@
 //! [`Config`]. What cannot be worked out is unknown, never guessed.
 
 mod detect;
+mod heir;
 mod key_path;
 mod load;
 mod model;

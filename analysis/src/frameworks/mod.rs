@@ -1,4 +1,5 @@
 //! All that we know of a library.
 
 pub mod openmmlab;
+pub mod stock;
 pub mod torch;

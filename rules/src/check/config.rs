@@ -55,6 +55,12 @@ pub(super) fn check(
     })
 }
 
+/// The mistakes of `config`, with those that [`check`] leaves to its bases.
+pub(super) fn with_inherited(reader: &Reader, config: &Config, settings: &Settings) -> Vec<Finding> {
+    let mistakes = one_for_each_mistake(&Context::new(reader, config, settings));
+    mistakes.into_iter().map(|(rule, mistake)| mistake.into_finding(rule, config)).collect()
+}
+
 /// Where the project of `config` defines the class that `type=name` stands for.
 pub fn type_definition(reader: &Reader, config: &Config, name: &str) -> Option<Location> {
     let name = name.rsplit('.').next()?;

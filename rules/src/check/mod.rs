@@ -2,6 +2,7 @@
 
 mod code;
 mod config;
+mod inherited;
 mod masks;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,6 +12,7 @@ use trainlint_analysis::source::Unreadable;
 use trainlint_analysis::workspace::Reader;
 
 pub use self::config::type_definition;
+pub use self::inherited::{bases_of, inherited_by};
 use crate::Finding;
 pub use crate::catalog::files::unreadable_file::finding as unreadable;
 use crate::catalog::files::unused_ignore;

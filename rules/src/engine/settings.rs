@@ -18,6 +18,8 @@ pub struct Settings {
     pub package_paths: Vec<PathBuf>,
     /// The lowest level that fails `check`.
     pub fail_on: Severity,
+    /// A walk checks a framework's unchanged files too.
+    pub include_stock: bool,
     /// Runs each rule even on files that lack its trigger words, so that tests can show that they lose nothing.
     pub unfiltered: bool,
     /// `None` selects every rule.

@@ -27,6 +27,8 @@ pub(super) struct Options {
     /// Files and folders to leave out. A glob with a `/` is a path from this file; any other is a name.
     #[schemars(with = "Vec<String>")]
     exclude: Vec<Pattern>,
+    /// Check the files of a forked or vendored framework that you have not changed. By default, they are left out.
+    include_stock: bool,
     /// The lowest level that fails `trainlint check`. By default, `warning`.
     fail_on: Option<Severity>,
     /// Folders that hold the packages which bases such as `mmseg::...` name, relative to this file.
@@ -52,6 +54,7 @@ impl Options {
             versions: self.versions.0.into_iter().map(|(package, version)| (package.0, version.0)).collect(),
             package_paths: self.package_paths.iter().map(|path| normalize(&folder.join(path))).collect(),
             fail_on: self.fail_on.unwrap_or(Severity::Warning),
+            include_stock: self.include_stock,
             unfiltered: false,
             select: self.select.map(rules),
             ignore: rules(self.ignore),

@@ -34,6 +34,11 @@ impl Snapshot {
         checked(&self.workspace.reader(), path)
     }
 
+    /// For a command that reads a whole folder, so that thousands of trees do not outlive it.
+    pub fn scratch_workspace(&self) -> Workspace {
+        Workspace::new(Arc::clone(self.workspace.files()))
+    }
+
     /// Those of the rules, and those of a scan of the masks for as long as the config reads as it did then.
     pub fn findings(&self, path: &Path) -> Vec<Finding> {
         let scanned = self.scans.get(path).into_iter().flatten().filter(|finding| {

@@ -4,17 +4,29 @@ use super::*;
 
 #[test]
 fn a_walk_skips_what_is_not_the_users_source() {
-    let skipped =
-        ["ignored/a.py", "work_dirs/a.py", "node_modules/a.py", "py311/a.py", "conda/a.py", "notes.txt"];
+    let skipped = [
+        "ignored/a.py",
+        "work_dirs/a.py",
+        "node_modules/a.py",
+        "py311/a.py",
+        "conda/a.py",
+        "notes.txt",
+        "build/lib/a.py",
+        "vendor/build/lib.linux-x86_64-3.8/a.py",
+    ];
     let project = Project::new(&[
         (".gitignore", "ignored/\n"),
         ("py311/pyvenv.cfg", ""),
         ("conda/conda-meta/history", ""),
     ]);
-    for name in skipped.iter().chain(&["train.py", ".mim/a.py", "我的 实验/a.py"]) {
+    for name in skipped.iter().chain(&["train.py", ".mim/a.py", "build/a.py", "lib/a.py", "我的 实验/a.py"])
+    {
         project.write(name, MISTAKE);
     }
-    assert_eq!(paths_found(&project, &[]), [".mim/a.py", "train.py", "我的 实验/a.py"]);
+    assert_eq!(
+        paths_found(&project, &[]),
+        [".mim/a.py", "build/a.py", "lib/a.py", "train.py", "我的 实验/a.py"]
+    );
     for name in skipped {
         assert_eq!(paths_found(&project, &[name]), [name]);
     }

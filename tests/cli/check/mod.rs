@@ -2,6 +2,7 @@ mod files;
 mod fixes;
 mod formats;
 mod settings;
+mod stock;
 
 use crate::project::{Project, Run};
 

@@ -39,6 +39,9 @@ pub struct Args {
     /// Leave out what is excluded even if it is named, as under pre-commit
     #[arg(long, help_heading = "Settings")]
     force_exclude: bool,
+    /// Check a forked or vendored framework's unchanged files too
+    #[arg(long, help_heading = "Settings")]
+    pub include_stock: bool,
     /// Use this settings file, not the nearest one
     #[arg(long, help_heading = "Settings", value_name = "FILE")]
     config: Option<PathBuf>,

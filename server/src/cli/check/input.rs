@@ -1,6 +1,5 @@
 //! What a run checks: the named files and folders, or standard input.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -8,18 +7,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use trainlint_analysis::workspace::{Disk, MAX_FILE_BYTES, Overlay, Workspace};
-use trainlint_rules::Finding;
-use trainlint_rules::settings::{Overrides, Settings, SettingsError};
+use trainlint_rules::settings::{Overrides, SettingsError};
 
 use super::Args;
 use crate::cli::paths;
-use crate::walk;
+use crate::walk::{self, Walked};
 
 pub struct Input {
     pub workspace: Workspace,
-    pub files: BTreeMap<PathBuf, Arc<Settings>>,
-    /// The folders that could not be listed.
-    pub unreadable: Vec<Finding>,
+    pub walked: Walked,
     /// The path that standard input stands for.
     pub stdin: Option<PathBuf>,
 }
@@ -38,7 +34,13 @@ impl Input {
             );
         }
         let here = [PathBuf::from(".")];
-        Self::from_paths(if args.paths.is_empty() { &here } else { &args.paths }, &args.overrides())
+        let named = if args.paths.is_empty() { &here[..] } else { &args.paths };
+        let mut input = Self::from_paths(named, &args.overrides())?;
+        if !args.include_stock {
+            let named: Vec<_> = named.iter().map(|path| paths::absolute(path)).collect();
+            input.walked.leave_out_stock(&input.workspace, &named);
+        }
+        Ok(input)
     }
 
     pub fn from_paths(named: &[PathBuf], overrides: &Overrides) -> anyhow::Result<Self> {
@@ -63,12 +65,7 @@ impl Input {
     fn walk(workspace: Workspace, roots: &[PathBuf], overrides: &Overrides) -> anyhow::Result<Self> {
         let walked =
             walk::python_files(&workspace, roots, overrides).map_err(|error| settings_error(&error))?;
-        Ok(Self {
-            workspace,
-            files: walked.files.into_iter().collect(),
-            unreadable: walked.unreadable,
-            stdin: None,
-        })
+        Ok(Self { workspace, walked, stdin: None })
     }
 }
 

@@ -15,7 +15,7 @@ use anyhow::{Context, ensure};
 use rayon::prelude::*;
 use trainlint_analysis::workspace::{Reader, Workspace};
 use trainlint_rules::fix::{self, Fixed};
-use trainlint_rules::settings::{Overrides, Settings};
+use trainlint_rules::settings::Overrides;
 use trainlint_rules::{Finding, Fix, Lang, Severity, check_file, suppress};
 
 pub use self::args::Args;
@@ -23,6 +23,7 @@ use self::input::Input;
 pub use self::input::settings_error;
 use super::Outcome;
 use super::output::{Format, Report, statistics};
+use crate::walk::Target;
 
 pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
     let has_statistics = matches!(args.output_format, Format::Full | Format::Concise | Format::Json);
@@ -34,8 +35,8 @@ pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
         save::save_all(&result.files)?;
     }
     let fails = |finding: &Finding| {
-        let settings = input.files.get(finding.location.path());
-        finding.severity >= settings.map_or(Severity::Warning, |settings| settings.fail_on)
+        let target = input.walked.files.get(finding.location.path());
+        finding.severity >= target.map_or(Severity::Warning, |target| target.settings.fail_on)
     };
     match print(args, &input, &result, &Report { findings: &result.remaining, fails: &fails, lang }) {
         // `| head` has seen enough, but the exit code still tells of the findings.
@@ -49,24 +50,23 @@ pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
     Ok(if failed && !args.exit_zero { Outcome::Failure } else { Outcome::Success })
 }
 
-/// The files under `paths`, and their findings with each file's own settings.
+/// The files under `paths` and their findings. Stock files count, since the run that crashed may have been of one.
 pub fn findings_under(paths: &[PathBuf]) -> anyhow::Result<(Vec<PathBuf>, Vec<Finding>)> {
     let input = Input::from_paths(paths, &Overrides::default())?;
     let findings = check(&input).remaining;
-    Ok((input.files.into_keys().collect(), findings))
+    Ok((input.walked.files.into_keys().collect(), findings))
 }
 
 fn check(input: &Input) -> Fixed {
-    let files: Vec<_> = input.files.iter().collect();
+    let files: Vec<_> = input.walked.files.iter().collect();
     let reader = input.workspace.reader();
     let projects = files.chunk_by(|(a, _), (b, _)| {
         a.parent() == b.parent() || reader.project_root(a) == reader.project_root(b)
     });
     // Each project's trees are freed when it is done, so memory goes with the largest and not with their sum.
-    let check_project = |files: &[(&PathBuf, &Arc<Settings>)]| {
+    let check_project = |files: &[(&PathBuf, &Target)]| {
         let workspace = Workspace::new(Arc::clone(input.workspace.files()));
-        let check =
-            |(path, settings): &(&PathBuf, &Arc<Settings>)| check_file(&workspace.reader(), path, settings);
+        let check = |(path, target): &(&PathBuf, &Target)| findings_in(&workspace.reader(), path, target);
         files.par_iter().flat_map_iter(check).collect::<Vec<_>>()
     };
     let remaining = projects.collect::<Vec<_>>().into_par_iter().flat_map_iter(check_project).collect();
@@ -75,22 +75,26 @@ fn check(input: &Input) -> Fixed {
 
 fn fix(input: &Input, args: &Args) -> Fixed {
     let check = |reader: &Reader, path: &Path| {
-        let findings = check_file(reader, path, &input.files[path]);
+        let findings = findings_in(reader, path, &input.walked.files[path]);
         if args.add_ignore { suppress::with_ignores_as_fixes(findings) } else { findings }
     };
     // Standard output has room for one file only.
     let is_in_reach = |fix: &Fix| {
         input.stdin.as_ref().is_none_or(|stdin| fix.edits.iter().all(|edit| edit.location.path() == stdin))
     };
-    let paths: Vec<_> = input.files.keys().cloned().collect();
+    let paths: Vec<_> = input.walked.files.keys().cloned().collect();
     let fixed = fix::fix_all(&input.workspace, &paths, check, |finding| {
         finding.preferred_fix().filter(|fix| (fix.safe || args.unsafe_fixes) && is_in_reach(fix))
     });
     with_unreadable(fixed, input)
 }
 
+fn findings_in(reader: &Reader, path: &Path, target: &Target) -> Vec<Finding> {
+    target.relevant(reader, check_file(reader, path, &target.settings))
+}
+
 fn with_unreadable(mut result: Fixed, input: &Input) -> Fixed {
-    result.remaining.extend(input.unreadable.iter().cloned());
+    result.remaining.extend(input.walked.unreadable.iter().cloned());
     result.remaining.sort_by(|a, b| a.location.path().cmp(b.location.path()));
     result
 }
@@ -120,10 +124,10 @@ fn print(args: &Args, input: &Input, result: &Fixed, report: &Report) -> io::Res
     }
     match (args.quiet, is_for_people) {
         (true, _) => out.flush(),
-        (false, true) => summary::write(&mut out, args, result, input.files.len()).and_then(|()| out.flush()),
-        (false, false) => out
-            .flush()
-            .and_then(|()| summary::write(&mut anstream::stderr(), args, result, input.files.len())),
+        (false, true) => summary::write(&mut out, args, result, &input.walked).and_then(|()| out.flush()),
+        (false, false) => {
+            out.flush().and_then(|()| summary::write(&mut anstream::stderr(), args, result, &input.walked))
+        }
     }
 }
 

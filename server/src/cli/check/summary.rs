@@ -9,8 +9,9 @@ use trainlint_rules::{Finding, Severity};
 use super::Args;
 use crate::cli::output::place;
 use crate::cli::terminal::{BOLD, GOOD, printable, severity_style};
+use crate::walk::Walked;
 
-pub fn write(out: &mut dyn Write, args: &Args, fixed: &Fixed, checked: usize) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, args: &Args, fixed: &Fixed, walked: &Walked) -> io::Result<()> {
     for (finding, refusal) in &fixed.refused {
         let place = place(&finding.location);
         writeln!(out, "Did not fix {} at {}: {refusal}.", finding.rule.name, printable(&place))?;
@@ -25,11 +26,17 @@ pub fn write(out: &mut dyn Write, args: &Args, fixed: &Fixed, checked: usize) ->
         (false, true) => writeln!(out, "{GOOD}Ignored {changes}.{GOOD:#}")?,
         (false, false) => writeln!(out, "{GOOD}Fixed {changes}.{GOOD:#}")?,
     }
+    let checked = walked.files.len();
     match (checked, fixed.remaining.is_empty()) {
+        (0, true) if walked.stock > 0 => writeln!(out, "Found no files of your own to check.")?,
         (0, true) => writeln!(out, "Found no Python files or notebooks to check.")?,
         _ if args.diff => {}
         (_, true) => writeln!(out, "Checked {}: {GOOD}no findings{GOOD:#}.", counted(checked, "file"))?,
         (_, false) => writeln!(out, "Checked {}: {}.", counted(checked, "file"), levels(&fixed.remaining))?,
+    }
+    if walked.stock > 0 {
+        let stock = counted(walked.stock, "stock file");
+        writeln!(out, "Left out {stock} of a framework; {BOLD}--include-stock{BOLD:#} checks every file.")?;
     }
     if args.add_ignore { Ok(()) } else { write_offers(out, args, &fixed.remaining) }
 }

@@ -115,7 +115,7 @@ fn load_project(path: &Path) -> anyhow::Result<Project> {
         let root = reader.project_root(config).to_path_buf();
         let walked = python_files(&workspace, &[root], &Overrides::default())
             .map_err(|error| settings_error(&error))?;
-        files = walked.files.into_iter().map(|(file, _)| file).collect();
+        files = walked.files.into_keys().collect();
     }
     Ok(Project { files, findings, config, working_folder: paths::absolute(Path::new("")) })
 }

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 use tower_lsp::lsp_types::Url;
-use trainlint_analysis::workspace::Reader;
 use trainlint_rules::Lang;
 use trainlint_rules::crashes::{Log, Project};
+use trainlint_rules::settings::Overrides;
 
 use super::jobs::Job;
 use super::{Page, workspace};
 use crate::lsp::convert;
 use crate::lsp::snapshot::{self, Snapshot};
+use crate::walk;
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected the URI of a log, or an object with its `uri` or `text`")]
@@ -75,9 +76,11 @@ fn project_folder(snapshot: &Snapshot, near: &[PathBuf]) -> Option<PathBuf> {
     })
 }
 
+/// Stock files count, since the run that crashed may have been of one.
 fn check(snapshot: &Snapshot, folder: PathBuf, job: &Job) -> anyhow::Result<Project> {
-    let findings = |reader: Reader, path: &Path| snapshot::checked(&reader, path).findings.clone();
-    let (files, _) = workspace::each_file(snapshot, std::slice::from_ref(&folder), job, findings)?;
-    let (files, findings): (_, Vec<_>) = files.into_iter().unzip();
-    Ok(Project { files, findings: findings.concat(), config: None, working_folder: folder })
+    let scratch = snapshot.scratch_workspace();
+    let walked = walk::python_files(&scratch, std::slice::from_ref(&folder), &Overrides::default())?;
+    let check = |path: &Path, _: &_| snapshot::checked(&scratch.reader(), path).findings.clone();
+    let findings = workspace::each_file(&walked, job, check)?.concat();
+    Ok(Project { files: walked.files.into_keys().collect(), findings, config: None, working_folder: folder })
 }

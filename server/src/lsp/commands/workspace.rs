@@ -1,6 +1,6 @@
 //! "Check workspace", and keeping what it found in closed files up to date.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,16 +9,16 @@ use std::time::Duration;
 use anyhow::ensure;
 use rayon::prelude::*;
 use tower_lsp::lsp_types::{Diagnostic, Url};
-use trainlint_analysis::workspace::{Change, Inputs, Reader, Workspace};
-use trainlint_rules::Finding;
+use trainlint_analysis::workspace::{Change, Inputs, Reader};
 use trainlint_rules::settings::Overrides;
 use trainlint_rules::wording::counted;
+use trainlint_rules::{Finding, Lang};
 
 use super::Summary;
 use super::jobs::Job;
 use crate::lsp::session::{Changes, Session, lock};
 use crate::lsp::snapshot::{self, Snapshot};
-use crate::walk;
+use crate::walk::{self, Target, Walked};
 
 /// Closed files wait for a longer pause than open ones, since one base may have hundreds of children.
 const QUIET: Duration = Duration::from_millis(500);
@@ -37,6 +37,8 @@ pub struct ClosedFiles {
 struct Outcome {
     diagnostics: Vec<(Url, Diagnostic)>,
     inputs: Inputs,
+    /// A folder that cannot be listed has none.
+    target: Option<Target>,
 }
 
 impl ClosedFiles {
@@ -61,16 +63,22 @@ pub fn check(session: &Session, snapshot: &Snapshot, job: &Job) -> anyhow::Resul
     let result = check_folders(snapshot, job);
     let mut closed = lock(&session.closed_files);
     closed.running -= 1;
-    let (checked, files) = result?;
-    let (findings, faulty) = (files.values().map(|outcome| outcome.diagnostics.len()).sum(), files.len());
+    let (walked, files) = result?;
     closed.files = files;
     session.refresh();
-    let message = match findings {
-        0 => snapshot.options.lang.pick(
+    Ok(summary(&walked, &closed, snapshot.options.lang))
+}
+
+fn summary(walked: &Walked, closed: &ClosedFiles, lang: Lang) -> Summary {
+    let diagnostics = closed.diagnostics(|_| true);
+    let faulty = diagnostics.iter().map(|(uri, _)| uri.path()).collect::<BTreeSet<_>>().len();
+    let (checked, stock, findings) = (walked.files.len(), walked.stock, diagnostics.len());
+    let mut message = match findings {
+        0 => lang.pick(
             format!("trainlint found nothing in {}.", counted(checked, "file")),
             format!("trainlint 检查了 {checked} 个文件，没有发现问题。"),
         ),
-        _ => snapshot.options.lang.pick(
+        _ => lang.pick(
             format!(
                 "trainlint has {} in {faulty} of {}.",
                 counted(findings, "finding"),
@@ -79,45 +87,57 @@ pub fn check(session: &Session, snapshot: &Snapshot, job: &Job) -> anyhow::Resul
             format!("trainlint 检查了 {checked} 个文件，在其中 {faulty} 个里发现 {findings} 个问题。"),
         ),
     };
-    Ok(Summary { message, findings })
+    if stock > 0 {
+        message += &lang.pick(
+            format!(
+                " It left out {} of a framework; `include-stock = true` in trainlint.toml checks every file.",
+                counted(stock, "stock file")
+            ),
+            format!("已跳过框架自带且未修改的 {stock} 个文件；在 trainlint.toml 中设置 `include-stock = true` 可一并检查。"),
+        );
+    }
+    Summary { message, findings }
 }
 
-/// The number of files, and those with findings.
-fn check_folders(snapshot: &Snapshot, job: &Job) -> anyhow::Result<(usize, BTreeMap<PathBuf, Arc<Outcome>>)> {
+/// The files that `trainlint check` would check, and the outcomes of those with findings.
+fn check_folders(
+    snapshot: &Snapshot,
+    job: &Job,
+) -> anyhow::Result<(Walked, BTreeMap<PathBuf, Arc<Outcome>>)> {
     let folders = &snapshot.documents.folders;
     ensure!(!folders.is_empty(), snapshot.options.lang.pick("no folder is open", "没有打开任何文件夹"));
-    let check = |reader: Reader, path: &Path| {
-        Some(Outcome::of(snapshot, reader, path)).filter(|outcome| !outcome.diagnostics.is_empty())
-    };
-    let (outcomes, unlisted) = each_file(snapshot, folders, job, check)?;
-    let checked = outcomes.len();
-    let outcomes = outcomes.into_iter().filter_map(|(path, outcome)| Some((path, outcome?)));
-    let unlisted = unlisted.into_iter().map(|finding| {
-        (finding.location.path().to_owned(), Outcome::new(snapshot, &[finding], Inputs::default()))
+    let workspace = snapshot.scratch_workspace();
+    let mut walked = walk::python_files(&workspace, folders, &Overrides::default())?;
+    let open: Vec<_> = snapshot.documents.all().map(|document| document.path.clone()).collect();
+    walked.leave_out_stock(&workspace, &open);
+
+    let outcomes = each_file(&walked, job, |path, target| {
+        let outcome = Outcome::of(snapshot, workspace.reader(), path, Some(target.clone()));
+        if outcome.diagnostics.is_empty() { None } else { Some((path.to_owned(), outcome)) }
+    })?;
+    let unlisted = walked.unreadable.iter().map(|finding| {
+        let outcome = Outcome::new(snapshot, std::slice::from_ref(finding), Inputs::default(), None);
+        (finding.location.path().to_owned(), outcome)
     });
-    Ok((checked, outcomes.chain(unlisted).map(|(path, outcome)| (path, Arc::new(outcome))).collect()))
+    let outcomes = outcomes.into_iter().flatten().chain(unlisted);
+    let outcomes = outcomes.map(|(path, outcome)| (path, Arc::new(outcome))).collect();
+    Ok((walked, outcomes))
 }
 
-type ByFile<T> = Vec<(PathBuf, T)>;
-
-/// Visits the files that `trainlint check` would, and gives a finding for each folder that cannot be listed.
+/// Visits the files in parallel, as a job that shows its progress and can be cancelled.
 pub fn each_file<T: Send>(
-    snapshot: &Snapshot,
-    folders: &[PathBuf],
+    walked: &Walked,
     job: &Job,
-    visit: impl Fn(Reader, &Path) -> T + Sync,
-) -> anyhow::Result<(ByFile<T>, Vec<Finding>)> {
-    // A workspace of its own, so that thousands of trees do not outlive the command.
-    let workspace = Workspace::new(Arc::clone(snapshot.workspace.files()));
-    let walked = walk::python_files(&workspace, folders, &Overrides::default())?;
+    visit: impl Fn(&Path, &Target) -> T + Sync,
+) -> anyhow::Result<Vec<T>> {
     job.total.store(walked.files.len(), Relaxed);
-    let results = walked.files.into_par_iter().map(|(path, _)| {
+    let results = walked.files.par_iter().map(|(path, target)| {
         ensure!(!job.cancelled.load(Relaxed), "cancelled");
-        let result = visit(workspace.reader(), &path);
+        let result = visit(path, target);
         job.done.fetch_add(1, Relaxed);
-        Ok((path, result))
+        Ok(result)
     });
-    Ok((results.collect::<anyhow::Result<_>>()?, walked.unreadable))
+    results.collect()
 }
 
 pub async fn recheck_closed_files(session: Arc<Session>) {
@@ -130,7 +150,7 @@ pub async fn recheck_closed_files(session: Arc<Session>) {
         let shared = Arc::clone(&session);
         let recheck = move |snapshot: &Snapshot| {
             for (path, old) in files.iter().filter(|(_, outcome)| outcome.inputs.affected_by(&changes)) {
-                let new = Outcome::of(snapshot, snapshot.workspace.reader(), path);
+                let new = Outcome::of(snapshot, snapshot.workspace.reader(), path, old.target.clone());
                 // A later check of the whole workspace may have replaced it meanwhile.
                 let mut closed = lock(&shared.closed_files);
                 if let Some(outcome) = closed.files.get_mut(path).filter(|outcome| Arc::ptr_eq(outcome, old))
@@ -154,17 +174,19 @@ pub fn forget_folders(session: &Session, folders: &[PathBuf]) {
 }
 
 impl Outcome {
-    fn of(snapshot: &Snapshot, reader: Reader, path: &Path) -> Self {
+    fn of(snapshot: &Snapshot, reader: Reader, path: &Path, target: Option<Target>) -> Self {
         // A file that was deleted is not an unreadable one.
         let exists = reader.kind(path).is_some();
-        let findings = if exists { snapshot::checked(&reader, path).findings.clone() } else { Vec::new() };
-        Self::new(snapshot, &findings, reader.into_inputs())
+        let mut findings =
+            if exists { snapshot::checked(&reader, path).findings.clone() } else { Vec::new() };
+        if let Some(target) = &target {
+            findings = target.relevant(&reader, findings);
+        }
+        Self::new(snapshot, &findings, reader.into_inputs(), target)
     }
 
-    fn new(snapshot: &Snapshot, findings: &[Finding], inputs: Inputs) -> Self {
-        Self {
-            diagnostics: findings.iter().filter_map(|finding| snapshot.diagnostic(finding)).collect(),
-            inputs,
-        }
+    fn new(snapshot: &Snapshot, findings: &[Finding], inputs: Inputs, target: Option<Target>) -> Self {
+        let diagnostics = findings.iter().filter_map(|finding| snapshot.diagnostic(finding)).collect();
+        Self { diagnostics, inputs, target }
     }
 }
