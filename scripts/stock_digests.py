@@ -1,10 +1,10 @@
 """Writes the digests by which trainlint knows a framework's stock files.
 
-Usage: python scripts/stock_digests.py [--releases PACKAGE ...] [--clones FOLDER[@REVISION,...] ...]
+Usage: python scripts/stock_digests.py [--releases NAME==VERSION ...] [--clones FOLDER[@REVISION,...] ...]
 
-It adds to the table every version of every Python file and notebook that it finds in the published releases
-of each PACKAGE, and in the history of each clone. Without revisions, that is the history of all its branches
-and tags, so give revisions for a clone that has commits of its own. Nothing in them is run.
+It adds to the table every Python file and notebook in the wheel of each release, and every version of them
+in the history of each clone. Without revisions, that is the history of all its branches and tags, so give
+revisions for a clone that has commits of its own. Nothing in them is run.
 """
 
 import argparse
@@ -29,7 +29,7 @@ File = tuple[str, bytes]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--releases", nargs="+", default=[], metavar="PACKAGE")
+    parser.add_argument("--releases", nargs="+", default=[], metavar="NAME==VERSION")
     parser.add_argument("--clones", nargs="+", default=[], metavar="FOLDER[@REVISION,...]")
     parser.add_argument("--table", type=Path, default=TABLE)
     options = parser.parse_args()
@@ -37,7 +37,7 @@ def main() -> None:
     old = options.table.read_bytes() if options.table.exists() else b""
     table = {old[start : start + DIGEST_BYTES] for start in range(0, len(old), DIGEST_BYTES)}
     sources = [(clone, files_in_history(clone)) for clone in options.clones]
-    sources += [(package, files_in_releases(package)) for package in options.releases]
+    sources += [(pin, files_in_release(pin)) for pin in options.releases]
     for name, files in sources:
         before = len(table)
         table.update(digest(path, contents) for path, contents in files)
@@ -62,7 +62,8 @@ def files_in_history(clone: str) -> Iterator[File]:
     fields = subprocess.check_output([*log, *starts, "--"]).decode(errors="replace").split("\0")
     changes = [(change.split()[-2], fields[at + 1]) for at, change in enumerate(fields) if change[:1] == ":"]
     wanted = dict.fromkeys((blob, path) for blob, path in changes if path.endswith(SUFFIXES))
-    with subprocess.Popen([*git, "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as cat:
+    batch = [*git, "cat-file", "--batch"]
+    with subprocess.Popen(batch, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as cat:
         assert cat.stdin and cat.stdout
         for blob, path in wanted:
             cat.stdin.write(f"{blob}\n".encode())
@@ -72,19 +73,11 @@ def files_in_history(clone: str) -> Iterator[File]:
                 yield path, cat.stdout.read(int(size) + 1)[:-1]
 
 
-def files_in_releases(package: str) -> Iterator[File]:
-    """The files of each release that has a wheel, or of the one that `package==version` names."""
-    for pin in [package] if "==" in package else releases(package):
-        with tempfile.TemporaryDirectory() as folder:
-            pip(Path(sys.executable), "download", "--no-deps", *ANY_WHEEL, "--dest", folder, pin)
-            with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
-                yield from ((name, wheel.read(name)) for name in wheel.namelist() if name.endswith(SUFFIXES))
-
-
-def releases(package: str) -> list[str]:
-    command = [sys.executable, "-m", "pip", "index", "versions", "--pre", *ANY_WHEEL, package]
-    versions = subprocess.check_output(command, text=True).splitlines()[1].partition(": ")[2]
-    return [f"{package}=={version}" for version in versions.split(", ")]
+def files_in_release(pin: str) -> Iterator[File]:
+    with tempfile.TemporaryDirectory() as folder:
+        pip(Path(sys.executable), "download", "--no-deps", *ANY_WHEEL, "--dest", folder, pin)
+        with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
+            yield from ((name, wheel.read(name)) for name in wheel.namelist() if name.endswith(SUFFIXES))
 
 
 if __name__ == "__main__":

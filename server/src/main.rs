@@ -3,6 +3,7 @@
 mod allocator;
 mod cli;
 mod lsp;
+mod merge;
 mod walk;
 
 use std::process::ExitCode;

@@ -79,3 +79,22 @@ fn stock_files_are_left_out_as_check_leaves_them_out() {
     editor.write("trainlint.toml", "include-stock = true");
     assert_has(check(&mut editor), &["2 findings in 2 of 3 files."]);
 }
+
+#[test]
+fn one_cause_is_one_problem_but_an_open_file_shows_its_own() {
+    let orphan = "_base_ = 'gone.py'\n";
+    let mut editor = Editor::new(&[("a.py", orphan), ("b.py", orphan), ("c.py", orphan)]);
+    assert_eq!(editor.command("checkWorkspace", json!(null))["result"]["findings"], 1);
+    let in_ci = editor.project.run(&["check", "--output-format=json"]).json();
+    let first = editor.expect("a.py", &["missing-base"]).remove(0);
+    assert_eq!(first["message"], in_ci[0]["message"]);
+    assert_has(first, &["(also in 2 other configs)", "b.py", "c.py"]);
+    assert!(!editor.has_published("b.py"));
+
+    editor.open("a.py");
+    assert_has(&editor.expect("b.py", &["missing-base"])[0]["message"], &["(also in 1 other config)"]);
+
+    editor.write("gone.py", "");
+    editor.expect("a.py", &[]);
+    editor.expect("b.py", &[]);
+}

@@ -23,6 +23,7 @@ use self::input::Input;
 pub use self::input::settings_error;
 use super::Outcome;
 use super::output::{Format, Report, statistics};
+use crate::merge;
 use crate::walk::Target;
 
 pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
@@ -38,7 +39,8 @@ pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
         let target = input.walked.files.get(finding.location.path());
         finding.severity >= target.map_or(Severity::Warning, |target| target.settings.fail_on)
     };
-    match print(args, &input, &result, &Report { findings: &result.remaining, fails: &fails, lang }) {
+    let findings = merge::merged(&input.workspace.reader(), &result.remaining);
+    match print(args, &input, &result, &Report { findings: &findings, fails: &fails, lang }) {
         // `| head` has seen enough, but the exit code still tells of the findings.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         printed => printed.context("cannot print the findings")?,
@@ -122,12 +124,11 @@ fn print(args: &Args, input: &Input, result: &Fixed, report: &Report) -> io::Res
     } else {
         write_findings(&mut out, args, report)?;
     }
+    let summarise = |out: &mut dyn Write| summary::write(out, args, result, report.findings, &input.walked);
     match (args.quiet, is_for_people) {
         (true, _) => out.flush(),
-        (false, true) => summary::write(&mut out, args, result, &input.walked).and_then(|()| out.flush()),
-        (false, false) => {
-            out.flush().and_then(|()| summary::write(&mut anstream::stderr(), args, result, &input.walked))
-        }
+        (false, true) => summarise(&mut out).and_then(|()| out.flush()),
+        (false, false) => out.flush().and_then(|()| summarise(&mut anstream::stderr())),
     }
 }
 

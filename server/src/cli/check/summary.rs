@@ -11,7 +11,14 @@ use crate::cli::output::place;
 use crate::cli::terminal::{BOLD, GOOD, printable, severity_style};
 use crate::walk::Walked;
 
-pub fn write(out: &mut dyn Write, args: &Args, fixed: &Fixed, walked: &Walked) -> io::Result<()> {
+/// `shown` are the remaining findings, with those of one cause merged.
+pub fn write(
+    out: &mut dyn Write,
+    args: &Args,
+    fixed: &Fixed,
+    shown: &[Finding],
+    walked: &Walked,
+) -> io::Result<()> {
     for (finding, refusal) in &fixed.refused {
         let place = place(&finding.location);
         writeln!(out, "Did not fix {} at {}: {refusal}.", finding.rule.name, printable(&place))?;
@@ -32,7 +39,7 @@ pub fn write(out: &mut dyn Write, args: &Args, fixed: &Fixed, walked: &Walked) -
         (0, true) => writeln!(out, "Found no Python files or notebooks to check.")?,
         _ if args.diff => {}
         (_, true) => writeln!(out, "Checked {}: {GOOD}no findings{GOOD:#}.", counted(checked, "file"))?,
-        (_, false) => writeln!(out, "Checked {}: {}.", counted(checked, "file"), levels(&fixed.remaining))?,
+        (_, false) => writeln!(out, "Checked {}: {}.", counted(checked, "file"), levels(shown))?,
     }
     if walked.stock > 0 {
         let stock = counted(walked.stock, "stock file");

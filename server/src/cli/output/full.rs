@@ -11,8 +11,10 @@ use trainlint_rules::wording::shortened;
 use trainlint_rules::{Edit, Finding, Fix, Lang, Severity};
 
 use super::excerpt::Excerpt;
+use super::first_places;
 use crate::cli::paths;
 use crate::cli::terminal::{self, DIM, printable};
+use crate::merge::split_related;
 
 /// A longer range is marked on its first line only.
 const MAX_MARKED_LINES: usize = 4;
@@ -44,11 +46,17 @@ fn problem(finding: &Finding, lang: Lang) -> Group<'_> {
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
     };
-    let related = finding.related.iter().map(|it| Mark { location: &it.location, label: Some(&it.message) });
+    let (evidence, others) = split_related(finding);
+    let related = evidence.iter().map(|it| Mark { location: &it.location, label: Some(&it.message) });
     let marks = std::iter::once(Mark { location: &finding.location, label: None }).chain(related);
     let excerpts = by_part(marks, |mark| mark.location).into_iter().flat_map(|marks| excerpt(&marks));
 
     let mut group = level.primary_title(printable(&finding.message)).id(finding.rule.name).elements(excerpts);
+    if !others.is_empty() {
+        let places: Vec<_> =
+            first_places(&others).iter().map(|place| printable(place).into_owned()).collect();
+        group = group.element(note(lang.pick("also in", "同样出现在"), places.join("\n")));
+    }
     if lang == Lang::Chinese {
         group = group.element(note("说明", finding.rule.summary(lang).to_owned()));
     }

@@ -16,6 +16,7 @@ use trainlint_analysis::source::Location;
 use trainlint_rules::{Finding, Lang};
 
 use super::paths;
+use crate::merge::split_related;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -72,9 +73,21 @@ fn with_cell(location: &Location, message: &str) -> String {
 
 /// The evidence and the fix, as lines of plain text.
 fn details(finding: &Finding) -> impl Iterator<Item = String> {
-    let related =
-        finding.related.iter().map(|related| format!("{}: {}", place(&related.location), related.message));
-    related.chain(finding.preferred_fix().map(|fix| format!("Fix: {}", fix.title)))
+    let (evidence, others) = split_related(finding);
+    let evidence =
+        evidence.iter().map(|related| format!("{}: {}", place(&related.location), related.message));
+    let others = first_places(&others).into_iter().map(|place| format!("Also in {place}"));
+    evidence.chain(others).chain(finding.preferred_fix().map(|fix| format!("Fix: {}", fix.title)))
+}
+
+/// The first few of the other configs that a finding stands for. The last one counts the rest.
+fn first_places(others: &[&Location]) -> Vec<String> {
+    const SHOWN: usize = 3;
+    let mut places: Vec<_> = others.iter().take(SHOWN).map(|location| place(location)).collect();
+    if others.len() > SHOWN {
+        places[SHOWN - 1] += &format!(" and {} more", others.len() - SHOWN);
+    }
+    places
 }
 
 pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use rayon::prelude::*;
-use tower_lsp::lsp_types::{Diagnostic, Url};
+use tower_lsp::lsp_types::{Diagnostic, DiagnosticRelatedInformation, Location, Url};
 use trainlint_analysis::workspace::{Change, Inputs, Reader};
 use trainlint_rules::settings::Overrides;
 use trainlint_rules::wording::counted;
@@ -18,6 +18,7 @@ use super::Summary;
 use super::jobs::Job;
 use crate::lsp::session::{Changes, Session, lock};
 use crate::lsp::snapshot::{self, Snapshot};
+use crate::merge::{self, Key};
 use crate::walk::{self, Target, Walked};
 
 /// Closed files wait for a longer pause than open ones, since one base may have hundreds of children.
@@ -35,7 +36,7 @@ pub struct ClosedFiles {
 
 /// It holds no text or tree, so a large workspace costs little.
 struct Outcome {
-    diagnostics: Vec<(Url, Diagnostic)>,
+    diagnostics: Vec<(Option<Key>, Url, Diagnostic)>,
     inputs: Inputs,
     /// A folder that cannot be listed has none.
     target: Option<Target>,
@@ -52,9 +53,25 @@ impl ClosedFiles {
         }
     }
 
+    /// One for each cause, as `check` gives them. An open file always shows its own.
     pub fn diagnostics(&self, is_closed: impl Fn(&Path) -> bool) -> Vec<(Url, Diagnostic)> {
         let closed = self.files.iter().filter(|(path, _)| is_closed(path));
-        closed.flat_map(|(_, outcome)| outcome.diagnostics.clone()).collect()
+        let diagnostics = closed.flat_map(|(_, outcome)| &outcome.diagnostics);
+        let groups =
+            merge::group(diagnostics.map(|(key, uri, diagnostic)| (key.as_ref(), (uri, diagnostic))));
+        let mut merged = Vec::new();
+        for ((uri, first), later) in groups {
+            let mut diagnostic =
+                Diagnostic { message: merge::counting(&first.message, later.len()), ..first.clone() };
+            for (uri, other) in later {
+                let (location, message) =
+                    (Location::new(uri.clone(), other.range), merge::ALSO_HERE.to_owned());
+                let related = diagnostic.related_information.get_or_insert_default();
+                related.push(DiagnosticRelatedInformation { location, message });
+            }
+            merged.push((uri.clone(), diagnostic));
+        }
+        merged
     }
 }
 
@@ -186,7 +203,10 @@ impl Outcome {
     }
 
     fn new(snapshot: &Snapshot, findings: &[Finding], inputs: Inputs, target: Option<Target>) -> Self {
-        let diagnostics = findings.iter().filter_map(|finding| snapshot.diagnostic(finding)).collect();
+        let keys = merge::keys(&snapshot.workspace.reader(), findings);
+        let keyed =
+            |(key, finding)| snapshot.diagnostic(finding).map(|(uri, diagnostic)| (key, uri, diagnostic));
+        let diagnostics = keys.into_iter().zip(findings).filter_map(keyed).collect();
         Self { diagnostics, inputs, target }
     }
 }

@@ -1,0 +1,82 @@
+//! One cause gives one finding, however many configs it breaks. `check` and the editor's workspace check use it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use trainlint_analysis::source::Location;
+use trainlint_analysis::workspace::Reader;
+use trainlint_rules::wording::counted;
+use trainlint_rules::{Cause, Finding, Related};
+
+/// The message of the related places that stand for the merged findings.
+pub const ALSO_HERE: &str = "The same cause affects this config";
+
+/// Findings with equal keys are one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Key {
+    cause: Cause,
+    project: Arc<Path>,
+    /// Folders may have different settings, and an error must not hide behind a note.
+    level: &'static str,
+    /// Counts the findings of one file with this cause, so that a file checked alone keeps them all.
+    occurrence: usize,
+}
+
+/// The key of each of the `findings`, or `None` for one whose cause is in its own file.
+pub fn keys(reader: &Reader, findings: &[Finding]) -> Vec<Option<Key>> {
+    let mut counts = FxHashMap::<_, usize>::default();
+    let mut keys = Vec::new();
+    for finding in findings {
+        let path = finding.location.path();
+        keys.push(finding.cause().map(|cause| {
+            let occurrence =
+                *counts.entry((path, cause.clone())).and_modify(|count| *count += 1).or_default();
+            Key { cause, project: reader.project_root(path), level: finding.severity.name(), occurrence }
+        }));
+    }
+    keys
+}
+
+/// The first item of each key with the later ones, in order.
+pub fn group<'k, T>(items: impl Iterator<Item = (Option<&'k Key>, T)>) -> Vec<(T, Vec<T>)> {
+    let mut groups: Vec<(T, Vec<T>)> = Vec::new();
+    let mut indices = FxHashMap::default();
+    for (key, item) in items {
+        let index = key.map_or(groups.len(), |key| *indices.entry(key).or_insert(groups.len()));
+        match groups.get_mut(index) {
+            Some((_, later)) => later.push(item),
+            None => groups.push((item, Vec::new())),
+        }
+    }
+    groups
+}
+
+/// `message`, for a finding that stands for `others` as well.
+pub fn counting(message: &str, others: usize) -> String {
+    if others == 0 {
+        message.to_owned()
+    } else {
+        format!("{message} (also in {})", counted(others, "other config"))
+    }
+}
+
+/// The first finding of each cause, with the places of the later ones as related places.
+pub fn merged(reader: &Reader, findings: &[Finding]) -> Vec<Finding> {
+    let keys = keys(reader, findings);
+    let merge = |(first, later): (&Finding, Vec<&Finding>)| {
+        let mut finding = Finding { message: counting(&first.message, later.len()), ..first.clone() };
+        let place =
+            |other: &&Finding| Related { location: other.location.clone(), message: ALSO_HERE.into() };
+        finding.related.extend(later.iter().map(place));
+        finding
+    };
+    group(keys.iter().map(Option::as_ref).zip(findings)).into_iter().map(merge).collect()
+}
+
+/// A merged finding's own evidence, and the places of the findings that it stands for.
+pub fn split_related(finding: &Finding) -> (&[Related], Vec<&Location>) {
+    let own = finding.related.iter().take_while(|related| related.message != ALSO_HERE).count();
+    let (evidence, others) = finding.related.split_at(own);
+    (evidence, others.iter().map(|other| &other.location).collect())
+}
