@@ -1,8 +1,10 @@
 //! Works out how a file's bytes spell its text, and changes them without respelling the rest.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use encoding_rs::{Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use regex::bytes::Regex;
 
 use super::{Replacement, Unreadable, Unwritable};
@@ -13,22 +15,101 @@ static CODING_LINE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// How a file spells its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileEncoding {
+    encoding: &'static Encoding,
+    /// The length of its byte order mark.
+    mark: usize,
+    is_guessed: bool,
+}
+
+impl FileEncoding {
+    /// UTF-8 with no byte order mark.
+    pub const PLAIN: Self = Self { encoding: &encoding_rs::UTF_8_INIT, mark: 0, is_guessed: false };
+
+    /// What the bytes say of themselves, by a byte order mark or Python's coding line, or else a guess.
+    pub fn of(bytes: &[u8]) -> Self {
+        let stated = |encoding| Self { encoding, ..Self::PLAIN };
+        if let Some((encoding, mark)) = Encoding::for_bom(bytes) {
+            return Self { mark, ..stated(encoding) };
+        }
+        if let Some(encoding) = unmarked_utf16(bytes) {
+            return stated(encoding);
+        }
+        // An editor's buffer is UTF-8 whatever its coding line says, and so is many a converted file.
+        if str::from_utf8(bytes).is_ok() {
+            return Self::PLAIN;
+        }
+        declared(bytes).map_or_else(|| Self { is_guessed: true, ..stated(guess_encoding(bytes)) }, stated)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.encoding.name()
+    }
+
+    pub fn is_utf8(self) -> bool {
+        self.encoding == UTF_8
+    }
+
+    pub fn has_byte_order_mark(self) -> bool {
+        self.mark > 0
+    }
+
+    /// Whether the file does not state it, so that its text beyond ASCII may have been misread.
+    pub fn is_guessed(self) -> bool {
+        self.is_guessed
+    }
+}
+
+/// The likeliest encoding of text that is not UTF-16.
+pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    // The detector would say the same, far more slowly.
+    if str::from_utf8(bytes).is_ok() {
+        return UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // A few characters fit many encodings, and most of our users' are Chinese.
+    detector.guess(Some(b"cn"), Utf8Detection::Deny)
+}
+
+/// UTF-16 with no byte order mark shows in the zero half of each ASCII character.
+pub fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    let pairs = bytes.chunks_exact(2).take(256);
+    let little = pairs.clone().filter(|pair| matches!(pair, [1..0x80, 0])).count();
+    let big = pairs.clone().filter(|pair| matches!(pair, [0, 1..0x80])).count();
+    if little.max(big) <= pairs.len() / 4 {
+        return None;
+    }
+    Some(if little > big { UTF_16LE } else { UTF_16BE })
+}
+
 /// The text of `bytes`, without a byte order mark.
-pub(super) fn decode(bytes: Vec<u8>) -> Result<String, Unreadable> {
+pub(super) fn decode(bytes: Vec<u8>) -> Result<(String, FileEncoding), Unreadable> {
     // Nearly every file is plain UTF-8, which needs no copy.
     let bytes = match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{feff}') && !has_nul(text.as_bytes()) => return Ok(text),
+        Ok(text) if !text.starts_with('\u{feff}') && !text.contains('\0') => {
+            return Ok((text, FileEncoding::PLAIN));
+        }
         Ok(text) => text.into_bytes(),
         Err(error) => error.into_bytes(),
     };
-    let (encoding, mark) = detect(&bytes);
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-    text.filter(|text| !has_nul(text.as_bytes())).map(String::from).ok_or(Unreadable::NotText)
+    let found = FileEncoding::of(&bytes);
+    let (text, is_damaged) = found.encoding.decode_without_bom_handling(&bytes[found.mark..]);
+    if text.contains('\0') || (is_damaged && !found.encoding.is_ascii_compatible()) {
+        return Err(Unreadable::NotText);
+    }
+    Ok((text.into_owned(), found))
 }
 
 /// Applies `replacements`, which are sorted ranges of the decoded text. No other byte changes.
 pub(super) fn splice(bytes: &[u8], replacements: &[Replacement]) -> Result<Vec<u8>, Unwritable> {
-    let (encoding, mark) = detect(bytes);
+    let FileEncoding { mut encoding, mark, .. } = FileEncoding::of(bytes);
+    // Python will read the new text as the coding line says, though the old text did not depend on it.
+    if bytes.is_ascii() {
+        encoding = declared(bytes).unwrap_or(encoding);
+    }
     let mut decoder = encoding.new_decoder_without_bom_handling();
     let (mut read, mut decoded) = (mark, 0);
     let mut byte_offset = |text_offset: usize| {
@@ -36,11 +117,12 @@ pub(super) fn splice(bytes: &[u8], replacements: &[Replacement]) -> Result<Vec<u
             decoded += decoder.decode_to_utf8(&bytes[read..=read], &mut [0; 16], false).2;
             read += 1;
         }
-        read
+        // A damaged character is only seen to end with the byte after it.
+        read.saturating_sub(decoded.saturating_sub(text_offset))
     };
     let (mut spliced, mut copied) = (Vec::with_capacity(bytes.len()), 0);
     for replacement in replacements {
-        spliced.extend(&bytes[copied..byte_offset(replacement.range.start().into())]);
+        spliced.extend(&bytes[copied..byte_offset(replacement.range.start().into()).max(copied)]);
         spliced.extend(encode(&replacement.text, encoding)?);
         copied = byte_offset(replacement.range.end().into());
     }
@@ -48,25 +130,14 @@ pub(super) fn splice(bytes: &[u8], replacements: &[Replacement]) -> Result<Vec<u
     Ok(spliced)
 }
 
-/// The encoding, and the length of its byte order mark.
-fn detect(bytes: &[u8]) -> (&'static Encoding, usize) {
-    let mark = match Encoding::for_bom(bytes) {
-        Some((encoding, length)) if encoding != UTF_8 => return (encoding, length),
-        found => found.map_or(0, |(_, length)| length),
-    };
-    let encoding = match &bytes[mark..] {
-        // Source starts with an ASCII character, which in UTF-16 has a zero byte on one side.
-        [1..0x80, 0, ..] => UTF_16LE,
-        [0, 1..0x80, ..] => UTF_16BE,
-        // An editor's buffer is UTF-8 whatever its coding line says, and so is many a converted file.
-        body if str::from_utf8(body).is_ok() && (mark > 0 || !body.is_ascii()) => UTF_8,
-        body => declared(body).filter(|encoding| spells(encoding, body)).unwrap_or_else(|| guess(body)),
-    };
-    (encoding, mark)
+/// Where the coding line has the name of its encoding.
+pub(super) fn declared_name(bytes: &[u8]) -> Option<Range<usize>> {
+    Some(CODING_LINE.captures(bytes)?.get(1)?.range())
 }
 
+/// The encoding that the coding line names, if the bytes are valid in it.
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
-    let name = str::from_utf8(CODING_LINE.captures(bytes)?.get(1)?.as_bytes()).ok()?.to_ascii_lowercase();
+    let name = str::from_utf8(&bytes[declared_name(bytes)?]).ok()?.to_ascii_lowercase();
     let label = match name.replace('_', "-").as_str() {
         "ascii" | "us-ascii" => return None,
         "cp936" | "ms936" => "gbk".to_owned(),
@@ -75,21 +146,9 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
         "cp950" => "big5".to_owned(),
         other => other.replace("latin-", "latin"),
     };
-    Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
-}
-
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    if bytes.is_ascii() {
-        return UTF_8;
-    }
-    // Accented letters stand alone among ASCII ones, while common Chinese characters take two high bytes.
-    let runs = bytes.split(u8::is_ascii).filter(|run| !run.is_empty());
-    let alone = runs.clone().filter(|run| run.len() == 1).count();
-    if alone * 2 <= runs.count() && spells(GBK, bytes) { GBK } else { WINDOWS_1252 }
-}
-
-fn spells(encoding: &'static Encoding, bytes: &[u8]) -> bool {
-    encoding.decode_without_bom_handling_and_without_replacement(bytes).is_some()
+    let encoding = Encoding::for_label(label.as_bytes())?;
+    let is_valid = encoding.decode_without_bom_handling_and_without_replacement(bytes).is_some();
+    (encoding.is_ascii_compatible() && is_valid).then_some(encoding)
 }
 
 fn encode(text: &str, encoding: &'static Encoding) -> Result<Vec<u8>, Unwritable> {
@@ -102,8 +161,4 @@ fn encode(text: &str, encoding: &'static Encoding) -> Result<Vec<u8>, Unwritable
         (bytes, _, false) => Ok(bytes.into_owned()),
         _ => Err(Unwritable::Encoding(encoding.name())),
     }
-}
-
-fn has_nul(bytes: &[u8]) -> bool {
-    memchr::memchr(0, bytes).is_some()
 }

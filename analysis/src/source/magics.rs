@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use text_size::TextRange;
 
+use super::tokens::{Kind, Scanner};
+
 /// The cell magics whose body runs as Python.
 const PYTHON_CELL_MAGICS: [&str; 8] =
     ["capture", "debug", "prun", "pypy", "python", "python3", "time", "timeit"];
@@ -27,9 +29,9 @@ pub(super) fn hide(text: &str, cells: impl Iterator<Item = TextRange>) -> String
         while at < end {
             let rest = text[at..end].trim_ascii_start();
             at = end - rest.len();
-            let (length, blank) = statement(rest);
-            if let Some((start, mark)) = blank {
-                overwrite(&mut hidden, at + start..at + length, mark);
+            let (length, cover) = statement(rest);
+            if let Some((range, mark)) = cover {
+                overwrite(&mut hidden, at + range.start..at + range.end, mark);
             }
             at += length;
         }
@@ -37,36 +39,53 @@ pub(super) fn hide(text: &str, cells: impl Iterator<Item = TextRange>) -> String
     hidden
 }
 
-/// The length of the statement that starts `code`, and if its tail must go, where that starts and what marks it.
-fn statement(code: &str) -> (usize, Option<(usize, char)>) {
-    let bytes = code.as_bytes();
-    let magic_from = |start: usize| (start + line_length(&code[start..]), Some((start, '_')));
+/// A stretch that is not Python, and the text that starts the spaces which take its place.
+type Cover = (Range<usize>, &'static str);
+
+/// The length of the statement that starts `code`, and the part of it to hide.
+fn statement(code: &str) -> (usize, Option<Cover>) {
     if code.starts_with(['%', '!', '?']) || is_bare_magic(code) {
-        return magic_from(0);
+        return magic(code, 0);
     }
-    let (mut at, mut brackets, mut last) = (0, 0_usize, b' ');
-    while let Some(&byte) = bytes.get(at) {
-        match byte {
-            b'%' | b'!' if brackets == 0 && last == b'=' => return magic_from(at),
-            b'\n' if brackets == 0 => break,
-            b'#' => {
-                at += code[at..].find('\n').unwrap_or(code.len() - at);
-                continue;
+    let mut scanner = Scanner::new(code, 0);
+    let (mut brackets, mut last, mut end) = (0_usize, Kind::LineEnd, code.len());
+    while let Ok(Some(token)) = scanner.next_token() {
+        let at = token.range.start;
+        match token.kind {
+            Kind::Mark(b'%' | b'!') if brackets == 0 && last == Kind::Mark(b'=') => return magic(code, at),
+            Kind::LineEnd if brackets == 0 => {
+                end = at;
+                break;
             }
-            b'"' | b'\'' => match string_length(&bytes[at..]) {
-                Some(length) => at += length - 1,
-                // Left open, it would swallow later cells. `?` keeps it a syntax error of this one.
-                None => return (code.len(), Some((at, '?'))),
-            },
-            b'\\' => at += if bytes[at + 1..].starts_with(b"\r\n") { 2 } else { 1 },
-            b'(' | b'[' | b'{' => brackets += 1,
-            b')' | b']' | b'}' => brackets = brackets.saturating_sub(1),
+            Kind::LineEnd | Kind::Comment => continue,
+            // Left open, triple quotes would swallow later cells. `?` keeps them a syntax error of this one.
+            Kind::Mark(quote @ (b'"' | b'\'')) if code.as_bytes()[at..].starts_with(&[quote; 3]) => {
+                return (code.len(), Some((at..code.len(), "?")));
+            }
+            Kind::Mark(b'(' | b'[' | b'{') => brackets += 1,
+            Kind::Mark(b')' | b']' | b'}') => brackets = brackets.saturating_sub(1),
             _ => {}
         }
-        last = if byte.is_ascii_whitespace() { last } else { byte };
-        at += 1;
+        last = token.kind;
     }
-    (at.min(code.len()), (last == b'?').then_some((0, '_')))
+    (end, (last == Kind::Mark(b'?')).then_some((0..end, "_")))
+}
+
+/// As [`statement`], for one whose magic is at `start`.
+fn magic(code: &str, start: usize) -> (usize, Option<Cover>) {
+    const TIME: &str = "%time ";
+    let end = start + line_length(&code[start..]);
+    // `%time` runs the rest of its line as if it stood alone, so only the magic's own name goes.
+    let timed = code[start..end].strip_prefix(TIME).unwrap_or_default().trim_start();
+    let first_word = timed.split([' ', ':']).next().unwrap_or_default();
+    let is_simple_statement = timed.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && !["for", "if", "while", "with"].contains(&first_word);
+    let cover = match start {
+        _ if !is_simple_statement => (start..end, "_"),
+        0 => (0..TIME.len(), "_;"),
+        _ => (start..start + TIME.len(), ""),
+    };
+    (end, Some(cover))
 }
 
 fn is_bare_magic(code: &str) -> bool {
@@ -85,24 +104,9 @@ fn line_length(code: &str) -> usize {
     ends.find(|line| !line.ends_with('\\')).unwrap_or(code).len()
 }
 
-/// `None` for a triple-quoted string that is never closed. Any other ends with its line at the latest.
-fn string_length(bytes: &[u8]) -> Option<usize> {
-    let quotes = &bytes[..if bytes.starts_with(&[bytes[0]; 3]) { 3 } else { 1 }];
-    let mut at = quotes.len();
-    while at < bytes.len() {
-        match bytes[at] {
-            b'\\' => at += if bytes[at + 1..].starts_with(b"\r\n") { 3 } else { 2 },
-            b'\n' if quotes.len() == 1 => return Some(at),
-            _ if bytes[at..].starts_with(quotes) => return Some(at + quotes.len()),
-            _ => at += 1,
-        }
-    }
-    (quotes.len() == 1).then_some(bytes.len())
-}
-
-fn overwrite(text: &mut String, range: Range<usize>, mark: char) {
+fn overwrite(text: &mut String, range: Range<usize>, mark: &str) {
     let blank = |byte| if matches!(byte, b'\r' | b'\n') { char::from(byte) } else { ' ' };
     let blanked: String =
-        std::iter::once(mark).chain(text[range.clone()].bytes().skip(1).map(blank)).collect();
+        mark.chars().chain(text[range.clone()].bytes().skip(mark.len()).map(blank)).collect();
     text.replace_range(range, &blanked);
 }

@@ -1,11 +1,13 @@
 //! A file's text, and positions in it.
 
 mod encoding;
+mod lookalikes;
 mod magics;
 mod notebook;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+pub(crate) mod tokens;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -14,14 +16,17 @@ use std::{fmt, io};
 use line_index::{LineCol, LineIndex, WideEncoding, WideLineCol};
 use text_size::{TextRange, TextSize};
 
+pub use self::encoding::{FileEncoding, guess_encoding, unmarked_utf16};
+pub use self::lookalikes::{ascii_lookalike, is_invisible};
 use self::notebook::Cell;
 pub use self::notebook::notebook_from_cells;
-pub use self::rewrite::{Replacement, Unwritable};
+pub use self::rewrite::{Replacement, Unwritable, replaced};
 
 /// The largest text that is analysed. Parsing takes about 45 bytes of memory for each byte of text.
 pub const MAX_TEXT_BYTES: usize = 2 << 20;
 
 /// The decoded text of a file. Every range in the analysis is a byte range of [`Source::text`].
+#[derive(Clone)]
 pub struct Source {
     path: PathBuf,
     text: String,
@@ -30,6 +35,9 @@ pub struct Source {
     /// Where a line feed of the text stands for a carriage return of the file.
     lone_returns: Vec<usize>,
     cells: Vec<Cell>,
+    encoding: FileEncoding,
+    /// Whether [`Self::rewrite`] gives up that encoding for plain UTF-8.
+    converts_to_utf8: bool,
     lines: OnceLock<LineIndex>,
 }
 
@@ -40,7 +48,8 @@ impl Source {
         if bytes.len() > 2 * MAX_TEXT_BYTES + 2 && !source.is_notebook() {
             return Err(Unreadable::TooLarge);
         }
-        let mut text = encoding::decode(bytes)?;
+        let mut text;
+        (text, source.encoding) = encoding::decode(bytes)?;
         if source.is_notebook() {
             (text, source.cells) = notebook::join_cells(&text)?;
         }
@@ -69,6 +78,8 @@ impl Source {
             written: None,
             lone_returns: Vec::new(),
             cells: Vec::new(),
+            encoding: FileEncoding::PLAIN,
+            converts_to_utf8: false,
             lines: OnceLock::new(),
         }
     }
@@ -87,6 +98,11 @@ impl Source {
     /// The text to show to people: [`Self::text`] with a notebook's magics left in.
     pub fn written_text(&self) -> &str {
         self.written.as_deref().unwrap_or(&self.text)
+    }
+
+    /// How the bytes that were decoded spell the text.
+    pub fn encoding(&self) -> FileEncoding {
+        self.encoding
     }
 
     pub fn lines(&self) -> &LineIndex {
@@ -148,6 +164,11 @@ impl Source {
 /// The last character boundary of `text` at or before `offset`.
 pub fn floor_boundary(text: &str, offset: usize) -> usize {
     (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
+}
+
+/// A range of a text, none of which is long enough to overflow it.
+pub fn text_range(range: std::ops::Range<usize>) -> TextRange {
+    TextRange::new((range.start as u32).into(), (range.end as u32).into())
 }
 
 fn char_start(text: &str, offset: TextSize) -> TextSize {

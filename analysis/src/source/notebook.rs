@@ -147,10 +147,22 @@ fn is_python(metadata: Option<&RawValue>, pointers: &[&str]) -> bool {
 }
 
 fn code_of(source: &RawValue) -> Option<String> {
-    match serde_json::from_str(source.get()).ok()? {
+    let parse = |json: &str| serde_json::from_str(json).ok();
+    match parse(source.get()).or_else(|| parse(&without_lone_surrogates(source.get())))? {
         StoredSource::Whole(code) => Some(code),
         StoredSource::Lines(lines) => Some(lines.concat()),
     }
+}
+
+/// JSON can spell half of a UTF-16 pair, as when an emoji is cut in two, and a Rust string cannot hold it.
+fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(?<lone>\\ud[89a-f]..)|\\.").expect("the pattern is valid")
+    });
+    ESCAPE.replace_all(json, |escape: &Captures| match escape.name("lone") {
+        Some(_) => char::REPLACEMENT_CHARACTER.to_string(),
+        None => escape[0].to_owned(),
+    })
 }
 
 /// Writes `code` in the style of the JSON value `old`, so that a diff shows only the lines that changed.

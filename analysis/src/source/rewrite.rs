@@ -2,7 +2,7 @@
 
 use text_size::{TextRange, TextSize};
 
-use super::{Source, encoding, notebook};
+use super::{Source, encoding, notebook, text_range};
 
 /// New text for a range of a file's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +24,14 @@ pub enum Unwritable {
     Overlap,
 }
 
+/// `text` after the sorted `replacements`.
+pub fn replaced(mut text: String, replacements: &[Replacement]) -> String {
+    for replacement in replacements.iter().rev() {
+        text.replace_range(std::ops::Range::<usize>::from(replacement.range), &replacement.text);
+    }
+    text
+}
+
 impl Source {
     /// Gives `text` the line ends that the file has at `range`, and keeps the change inside its cell.
     pub fn fit(&self, range: TextRange, text: &str) -> Replacement {
@@ -40,6 +48,21 @@ impl Source {
         Replacement { range, text: text.replace('\n', self.line_end_near(range.start())) }
     }
 
+    /// The same file as one that is to be saved in plain UTF-8, and the change to its text that goes with
+    /// that: its coding line's, or an empty one. Making that change to the result converts the file.
+    pub fn converted_to_utf8(&self) -> (Self, Replacement) {
+        let replacement = match encoding::declared_name(self.text.as_bytes()) {
+            Some(name) => Replacement { range: text_range(name), text: "utf-8".to_owned() },
+            None => Replacement { range: TextRange::default(), text: String::new() },
+        };
+        (Self { converts_to_utf8: true, ..self.clone() }, replacement)
+    }
+
+    /// Whether edits of this text [convert](Self::converted_to_utf8) its file.
+    pub fn converts_to_utf8(&self) -> bool {
+        self.converts_to_utf8
+    }
+
     /// The file's bytes after the [fitted](Self::fit) `replacements`, given the `bytes` that it has now.
     /// Its encoding is kept, and so is every byte outside the replaced text.
     pub fn rewrite(&self, bytes: &[u8], mut replacements: Vec<Replacement>) -> Result<Vec<u8>, Unwritable> {
@@ -52,12 +75,16 @@ impl Source {
             return Err(Unwritable::Overlap);
         }
         if !self.is_notebook() {
+            if self.converts_to_utf8 {
+                let (text, _) = encoding::decode(bytes.to_vec()).map_err(|_| Unwritable::Changed)?;
+                return Ok(replaced(text, &replacements).into_bytes());
+            }
             return encoding::splice(bytes, &replacements);
         }
         if !replacements.iter().all(|replacement| self.is_code_of_one_cell(replacement.range)) {
             return Err(Unwritable::NotOneCell);
         }
-        let json = encoding::decode(bytes.to_vec()).map_err(|_| Unwritable::Changed)?;
+        let (json, _) = encoding::decode(bytes.to_vec()).map_err(|_| Unwritable::Changed)?;
         let in_json = notebook::edit_cells(&json, &self.cells, &replacements).ok_or(Unwritable::Changed)?;
         encoding::splice(bytes, &in_json)
     }

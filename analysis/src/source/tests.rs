@@ -34,7 +34,7 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[test]
 fn every_encoding_is_read_and_written_back() {
     type Save = fn(&str) -> Vec<u8>;
-    let forms: [(&str, Save); 10] = [
+    let forms: [(&str, Save); 11] = [
         ("s = '训练😀'", |text| format!("\u{feff}{text}").into()),
         ("s = '训练😀'", |text| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes)),
         ("s = '训练😀'", |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)),
@@ -42,6 +42,7 @@ fn every_encoding_is_read_and_written_back() {
         ("s = '训练'", |text| encoded(GBK, text)),
         ("# coding: utf-8\ns = '训练'", |text| encoded(GBK, text)),
         ("# coding: gbk\ns = '训练'", |text| text.into()),
+        ("s = ('背景', '道路')", |text| encoded(GBK, text)),
         ("s = 'données'", |text| encoded(WINDOWS_1252, text)),
         ("#!/bin/python\n# -*- coding: latin-1 -*-\ns = 'créée'", |text| encoded(WINDOWS_1252, text)),
         ("# coding=cp932\ns = '表'", |text| encoded(SHIFT_JIS, text)),
@@ -62,6 +63,39 @@ fn bytes_that_would_be_spelled_another_way_are_kept() {
     // GBK has two spellings of the euro sign, and its encoder gives the other.
     let bytes = b"s = '\xa2\xe3'; n = 32\n";
     assert_eq!(replace(&script(bytes), bytes, "32", "8").unwrap(), b"s = '\xa2\xe3'; n = 8\n");
+}
+
+#[test]
+fn a_file_of_mixed_encodings_is_read_and_keeps_its_bytes() {
+    let file = |start: &[u8], value: &[u8]| {
+        [start, "# 训练\ns = '".as_bytes(), b"\xb1\xe9\x81'; n = ", value].concat()
+    };
+    for start in [&b""[..], "\u{feff}".as_bytes()] {
+        let bytes = file(start, b"32");
+        assert_eq!(replace(&script(&bytes), &bytes, "32", "8"), Ok(file(start, b"8")));
+    }
+}
+
+#[test]
+fn a_converted_file_is_plain_utf8_and_says_so() {
+    let convert = |bytes: &[u8]| {
+        let (source, replacement) = script(bytes).converted_to_utf8();
+        String::from_utf8(source.rewrite(bytes, vec![replacement]).unwrap()).unwrap()
+    };
+    assert_eq!(convert(&encoded(GBK, "# coding: gbk\r\ns = '训练'\r")), "# coding: utf-8\r\ns = '训练'\r");
+    assert_eq!(convert(&utf16("\u{feff}s = '训练'", u16::to_le_bytes)), "s = '训练'");
+}
+
+#[test]
+fn half_of_an_emoji_costs_only_itself() {
+    let json = |value: &str| {
+        format!(
+            r#"{{"cells": [{{"cell_type": "code", "source": ["a = '\ud83d \ud83d\ude00 \\ud83d'\n", "n = {value}"]}}]}}"#
+        )
+    };
+    let source = notebook(json("32").as_bytes());
+    assert_eq!(source.text(), "a = '\u{fffd} 😀 \\ud83d'\nn = 32\n");
+    assert_eq!(replace(&source, json("32").as_bytes(), "32", "8"), Ok(json("8").into()));
 }
 
 #[test]
@@ -113,6 +147,8 @@ fn magics_are_hidden_and_python_is_not() {
     assert_eq!(hidden("%matplotlib inline\nif x:\n    !echo it's \\\n  (训练\ny"), "_\nif x:\n    _\n\ny");
     assert_eq!(hidden("%%time\nn = !nproc\na, b = %sx ls"), "_\nn = _\na, b = _");
     assert_eq!(hidden("torch.load?\n??nn.Module\npip install -U mmcv\ncd /content"), "_\n_\n_\n_");
+    assert_eq!(hidden("%time a = f(b)\nc = %time g()\n%timeit d = 1"), "_;    a = f(b)\nc =       g()\n_");
+    assert_eq!(hidden("%time for a in b: f(a)\n%time !ls"), "_\n_");
     for python in
         ["a = (b\n% c\n!= d)", "s = '''\n!ls\n'''", "x = 1  # why?", "a = b \\\n% c", "cat = env - 1"]
     {
@@ -154,10 +190,10 @@ fn only_the_lines_that_changed_are_respelled() {
 
 #[test]
 fn an_edit_stays_in_its_cell() {
-    let bytes = notebook_from_cells([Some("import a"), Some("%time b\nc")]);
+    let bytes = notebook_from_cells([Some("import a"), Some("%timeit b\nc")]);
     let source = notebook(&bytes);
     let after_first_line = source.fit(TextRange::empty(9.into()), "import z\n");
-    let expected = notebook_from_cells([Some("import a\nimport z"), Some("%time b\nc")]);
+    let expected = notebook_from_cells([Some("import a\nimport z"), Some("%timeit b\nc")]);
     assert_eq!(source.rewrite(&bytes, vec![after_first_line]), Ok(expected));
     assert_eq!(replace(&source, &bytes, "b\nc", "c"), Err(Unwritable::NotOneCell));
     assert_eq!(replace(&source, &bytes, "a\n\n%", ""), Err(Unwritable::NotOneCell));

@@ -9,14 +9,17 @@ use std::ops::Range;
 
 use text_size::{TextRange, TextSize};
 
-use super::tokens::{Kind, Token, delimiters, tokens};
-use crate::source::Unreadable;
+use crate::source::tokens::{Kind, Token, delimiters, indent_width, tokens};
+use crate::source::{Unreadable, text_range};
 
 /// CPython's own limit. Every later pass recurses over the blocks.
 const MAX_INDENT_LEVELS: usize = 100;
 
 /// A longer dotted name is left to the parser, whose limit on depth then applies.
 const MAX_DOTS: usize = 8;
+
+/// Keeps the time linear, in a line of any length.
+const MAX_LOOKAHEAD: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Compact {
@@ -48,7 +51,7 @@ impl Keywords {
 
 pub(super) fn compact(text: &str) -> Result<Compact, Unreadable> {
     let mut tokens = tokens(text)?;
-    tokens.retain(|token| token.kind != Kind::Comment);
+    tokens.retain(|token| !token.is_trivia());
     let capacity = 2 * tokens.len();
     let out = Compact {
         bytes: Vec::with_capacity(capacity),
@@ -60,7 +63,7 @@ pub(super) fn compact(text: &str) -> Result<Compact, Unreadable> {
         rest: &tokens,
         out,
         brackets: Vec::new(),
-        in_lambda: false,
+        lambdas: Vec::new(),
         indents: Vec::new(),
         in_signature: false,
     };
@@ -78,7 +81,8 @@ struct Writer<'a> {
     out: Compact,
     /// For each open bracket, whether it is a call's.
     brackets: Vec<bool>,
-    in_lambda: bool,
+    /// For each lambda whose parameters are being written, how many brackets were open before it.
+    lambdas: Vec<usize>,
     indents: Vec<usize>,
     in_signature: bool,
 }
@@ -87,6 +91,7 @@ impl<'a> Writer<'a> {
     fn logical_line(&mut self, first: &'a Token) -> Result<(), Unreadable> {
         self.indent(first.range.start)?;
         self.in_signature = false;
+        self.lambdas.clear();
         let start = self.out.bytes.len();
         let (mut previous, mut token, mut in_default) = (None::<Kind>, first, false);
         loop {
@@ -94,15 +99,23 @@ impl<'a> Writer<'a> {
                 Kind::Word => self.word(token, previous),
                 Kind::Number => self.write(b"1", token.range.clone()),
                 Kind::String { is_formatted } => self.string(token, is_formatted, previous),
+                Kind::Mark(b'*') if self.is_misread_star(previous) => self.write(b"not", token.range.clone()),
+                Kind::Mark(b'[') if self.follows_defined_name(start) => self.skip_type_parameters(),
                 Kind::Mark(mark) => {
                     // No keyword ends in `a` but `lambda`.
-                    let follows_value =
-                        matches!(self.out.bytes.last(), Some(b'a' | b')' | b']')) && !self.in_lambda;
-                    self.in_lambda &= mark != b':';
-                    self.write(
-                        &[if matches!(mark, b'"' | b'\'') { b'$' } else { mark }],
-                        token.range.clone(),
-                    );
+                    let follows_value = matches!(self.out.bytes.last(), Some(b'a' | b')' | b']'))
+                        && !self.out.bytes.ends_with(b"lambda");
+                    if mark == b':' && self.is_in_lambda_parameters() {
+                        self.lambdas.pop();
+                    }
+                    let written = match mark {
+                        b'"' | b'\'' => b'$',
+                        // The grammar has their precedences the wrong way round.
+                        b'&' => b'^',
+                        b'^' => b'&',
+                        _ => mark,
+                    };
+                    self.write(&[written], token.range.clone());
                     match (mark, self.in_signature.then_some(self.brackets.len())) {
                         (b'(' | b'[' | b'{', _) => {
                             self.brackets.push(mark == b'(' && follows_value && !self.in_signature)
@@ -115,7 +128,7 @@ impl<'a> Writer<'a> {
                         _ => {}
                     }
                 }
-                Kind::LineEnd | Kind::Comment => {}
+                Kind::LineEnd | Kind::Comment | Kind::Invisible => {}
             }
             previous = Some(token.kind);
             while !self.brackets.is_empty() && self.next_if(|kind| kind == Kind::LineEnd).is_some() {}
@@ -131,8 +144,8 @@ impl<'a> Writer<'a> {
     }
 
     fn indent(&mut self, start: usize) -> Result<(), Unreadable> {
-        let margin = self.text.as_bytes()[..start].iter().rev().take_while(|byte| b" \t".contains(byte));
-        let width = margin.map(|&byte| if byte == b'\t' { 8 } else { 1 }).sum();
+        let line_start = memchr::memrchr(b'\n', &self.text.as_bytes()[..start]).map_or(0, |at| at + 1);
+        let width = indent_width(&self.text[line_start..start], 8);
         self.indents.truncate(self.indents.partition_point(|&outer| outer < width));
         self.indents.push(width);
         if self.indents.len() > MAX_INDENT_LEVELS {
@@ -144,16 +157,15 @@ impl<'a> Writer<'a> {
 
     fn word(&mut self, token: &Token, previous: Option<Kind>) {
         let word = &self.text[token.range.clone()];
-        let next = self.rest.first().map(|next| next.kind);
         let starts_statement =
             matches!(previous, None | Some(Kind::Mark(b':' | b';'))) && self.brackets.is_empty();
-        let is_soft_keyword = starts_statement
-            && matches!(word, "match" | "case" | "type" | "print")
-            && next != Some(Kind::Mark(b'.'));
+        let is_soft_keyword = starts_statement && self.is_soft_keyword(word);
         if is_keyword(word) || is_soft_keyword {
             // A `lambda` among the defaults has commas and a colon of its own.
             self.in_signature = word == "def" || (self.in_signature && word != "lambda");
-            self.in_lambda |= word == "lambda";
+            if word == "lambda" {
+                self.lambdas.push(self.brackets.len());
+            }
             self.write(word.as_bytes(), token.range.clone());
             if word == "import" {
                 self.imported_names();
@@ -162,7 +174,7 @@ impl<'a> Writer<'a> {
         }
         let starts_argument =
             self.brackets.last() == Some(&true) && matches!(previous, Some(Kind::Mark(b'(' | b',')));
-        if starts_argument && !self.in_lambda && self.keyword(token) {
+        if starts_argument && !self.is_in_lambda_parameters() && self.keyword(token) {
             return;
         }
         let mut range = token.range.clone();
@@ -174,6 +186,74 @@ impl<'a> Writer<'a> {
             (range.end, self.rest) = (name.range.end, rest);
         }
         self.write(b"a", range);
+    }
+
+    /// For the first word of a statement. Where it is only a name, the parser is given a name.
+    fn is_soft_keyword(&self, word: &str) -> bool {
+        let next = self.rest.first().map(|next| next.kind);
+        match word {
+            "type" => next == Some(Kind::Word) && !is_keyword(&self.text[self.rest[0].range.clone()]),
+            "print" => matches!(next, Some(Kind::Word | Kind::Number | Kind::String { .. })),
+            "match" => self.rest_of_line().last().is_some_and(|(_, kind)| kind == Kind::Mark(b':')),
+            "case" => next != Some(Kind::Mark(b'.')),
+            _ => false,
+        }
+    }
+
+    /// The tokens up to the end of the logical line, each with how many brackets are open before it.
+    fn rest_of_line(&self) -> impl Iterator<Item = (usize, Kind)> {
+        let depths = self.rest.iter().scan(self.brackets.len(), |depth, token| {
+            let before = *depth;
+            match token.kind {
+                Kind::Mark(b'(' | b'[' | b'{') => *depth += 1,
+                Kind::Mark(b')' | b']' | b'}') => *depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            Some((before, token.kind))
+        });
+        depths.take(MAX_LOOKAHEAD).take_while(|&item| item != (0, Kind::LineEnd))
+    }
+
+    fn is_in_lambda_parameters(&self) -> bool {
+        self.lambdas.last() == Some(&self.brackets.len())
+    }
+
+    /// The grammar has `*a` and `*a[0]` as operands, so it refuses `*[1], 2` and reads `*f(x), 2` as a call
+    /// of `*f`. `not` binds as loosely as a star should, and can stand in for it wherever it is no target.
+    fn is_misread_star(&self, previous: Option<Kind>) -> bool {
+        let starts_item = match previous {
+            Some(Kind::Word) => {
+                [&b"return"[..], b"yield", b"in"].iter().any(|word| self.out.bytes.ends_with(word))
+            }
+            Some(Kind::Mark(mark)) => b"([{,=;".contains(&mark),
+            _ => previous.is_none(),
+        };
+        if !starts_item || self.in_signature || self.is_in_lambda_parameters() {
+            return false;
+        }
+        let is_plain = match self.rest {
+            [Token { kind: Kind::Mark(b'*' | b','), .. }, ..] => true,
+            [Token { kind: Kind::Word, .. }, next, ..] => {
+                matches!(next.kind, Kind::Mark(b',' | b')' | b']' | b'}' | b':') | Kind::LineEnd)
+                    || matches!(&self.text[next.range.clone()], "in" | "if")
+            }
+            _ => false,
+        };
+        let is_argument = self.brackets.last() == Some(&true);
+        !is_plain && (is_argument || !self.rest_of_line().any(|item| item == (0, Kind::Mark(b'='))))
+    }
+
+    /// Whether the line that starts at `start` of the output has just named a function, a class or a type.
+    fn follows_defined_name(&self, start: usize) -> bool {
+        matches!(&self.out.bytes[start..], b"def a" | b"async def a" | b"class a" | b"type a")
+    }
+
+    /// From after their `[`. They do nothing at run time, and the grammar lacks their defaults.
+    fn skip_type_parameters(&mut self) {
+        self.brackets.push(false);
+        let length = self.rest_of_line().position(|item| item == (1, Kind::Mark(b']')));
+        self.brackets.pop();
+        self.rest = &self.rest[length.map_or(0, |length| length + 1)..];
     }
 
     /// Leaves out `name=`, if that is what stands here and a value follows.
@@ -229,12 +309,14 @@ impl<'a> Writer<'a> {
     }
 
     fn annotation(&mut self, terminators: &[u8]) {
-        let mut depth = 0_usize;
+        let (mut depth, mut lambdas) = (0_usize, 0);
         let length = self.rest.iter().position(|token| {
+            lambdas += usize::from(depth == 0 && &self.text[token.range.clone()] == "lambda");
             let Kind::Mark(mark) = token.kind else {
                 return self.brackets.len() + depth == 0 && token.kind == Kind::LineEnd;
             };
-            let ends = depth == 0 && terminators.contains(&mark);
+            let ends = depth == 0 && lambdas == 0 && terminators.contains(&mark);
+            lambdas = lambdas.saturating_sub(usize::from(depth == 0 && mark == b':'));
             depth = (depth + usize::from(b"([{".contains(&mark)))
                 .saturating_sub(usize::from(b")]}".contains(&mark)));
             ends
@@ -257,8 +339,10 @@ impl<'a> Writer<'a> {
         // What was apart stays apart, unless punctuation already separates it.
         let separates = |byte: &u8| b"()[]{},\n ".contains(byte);
         let is_apart = self.out.origins.last().is_some_and(|last| usize::from(last.end()) < origin.start);
-        let would_merge =
-            self.out.bytes.last().is_some_and(u8::is_ascii_alphanumeric) && bytes[0].is_ascii_alphanumeric();
+        let would_merge = match (self.out.bytes.last(), bytes[0]) {
+            (Some(b'1'), b'.') | (Some(b'\'' | b'"'), b'\'') => true,
+            (last, first) => last.is_some_and(u8::is_ascii_alphanumeric) && first.is_ascii_alphanumeric(),
+        };
         if would_merge || (is_apart && !self.out.bytes.last().is_some_and(separates) && !separates(&bytes[0]))
         {
             self.write_blank(b' ');
@@ -275,12 +359,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-pub(super) fn text_range(range: Range<usize>) -> TextRange {
-    TextRange::new((range.start as u32).into(), (range.end as u32).into())
-}
-
 #[rustfmt::skip]
-fn is_keyword(word: &str) -> bool {
+pub(super) fn is_keyword(word: &str) -> bool {
     matches!(
         word,
         "False" | "None" | "True" | "and" | "as" | "assert" | "async" | "await" | "break" | "class" | "continue"

@@ -1,6 +1,6 @@
 //! The parser's tree for a whole text.
 //!
-//! Each statement is parsed alone, with a placeholder for each of its blocks, so that [`shapes`] can
+//! Each statement is parsed alone, with a placeholder for each of its blocks, so that [`outlines`] can
 //! remember it. The placeholders are then replaced by the statements that they stand for.
 
 use std::ops::Range;
@@ -9,7 +9,7 @@ use text_size::{TextRange, TextSize};
 
 use super::compact::{Compact, Keywords, Line, compact};
 use super::grammar::{Budget, FIELDS, Item, KINDS};
-use super::shapes;
+use super::outlines;
 use crate::source::Unreadable;
 
 pub(super) struct Concrete {
@@ -17,31 +17,31 @@ pub(super) struct Concrete {
     pub keywords: Keywords,
 }
 
-/// The tree, or the offset in the text of a statement that has a syntax error.
-pub(super) fn parse(text: &str, budget: &mut Budget) -> Result<Result<Concrete, usize>, Unreadable> {
-    let compact = compact(text)?;
+pub(super) enum Failure {
+    /// At this offset in the text is a statement that has a syntax error.
+    Syntax(usize),
+    Limit(Unreadable),
+}
+
+pub(super) fn parse(text: &str, budget: &mut Budget) -> Result<Concrete, Failure> {
+    let compact = compact(text).map_err(Failure::Limit)?;
     if let Some(offset) = compact.unclosed {
-        return Ok(Err(offset));
+        return Err(Failure::Syntax(offset));
     }
     let mut items = Vec::with_capacity(2 * compact.bytes.len());
     items.push(Item { kind: 0, field: 0, range: TextRange::default(), end: 0 });
-    match (Assembly { compact: &compact, budget, items: &mut items }).block(&compact.lines) {
-        Ok(()) => {
-            items[0].end = items.len() as u32;
-            Ok(Ok(Concrete { items, keywords: compact.keywords }))
-        }
-        Err(Failure::Syntax(offset)) => Ok(Err(offset)),
+    Assembly { compact: &compact, budget, items: &mut items }.block(&compact.lines)?;
+    items[0].end = items.len() as u32;
+    Ok(Concrete { items, keywords: compact.keywords })
+}
+
+/// As [`parse`], with `None` for any syntax error.
+pub(super) fn try_parse(text: &str, budget: &mut Budget) -> Result<Option<Concrete>, Unreadable> {
+    match parse(text, budget) {
+        Ok(concrete) => Ok(Some(concrete)),
+        Err(Failure::Syntax(_)) => Ok(None),
         Err(Failure::Limit(reason)) => Err(reason),
     }
-}
-
-pub(super) fn is_valid(text: &str, budget: &mut Budget) -> Result<bool, Unreadable> {
-    Ok(parse(text, budget)?.is_ok())
-}
-
-enum Failure {
-    Syntax(usize),
-    Limit(Unreadable),
 }
 
 struct Assembly<'a> {
@@ -50,7 +50,7 @@ struct Assembly<'a> {
     items: &'a mut Vec<Item>,
 }
 
-/// The lines of a block, by the offset of their placeholder in a statement's shape.
+/// The lines of a block, by the offset of their placeholder in a statement's outline.
 type Hole<'a> = (usize, &'a [Line]);
 
 impl<'a> Assembly<'a> {
@@ -88,26 +88,26 @@ impl<'a> Assembly<'a> {
         let all = &self.compact.origins;
         // The block of a `match` holds its cases, which are no statements.
         let own_levels = lines[0].level..=lines[0].level + usize::from(self.starts_with(&lines[0], "match"));
-        let (mut shape, mut origins, mut holes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut outline, mut origins, mut holes) = (Vec::new(), Vec::new(), Vec::new());
         for run in lines.chunk_by(|a, b| !own_levels.contains(&a.level) && !own_levels.contains(&b.level)) {
             let (first, last) = (&run[0], &run[run.len() - 1]);
-            shape.resize(shape.len() + first.level - lines[0].level, b' ');
-            origins.resize(shape.len(), TextRange::empty(all[first.range.start].start()));
+            outline.resize(outline.len() + first.level - lines[0].level, b' ');
+            origins.resize(outline.len(), TextRange::empty(all[first.range.start].start()));
             if own_levels.contains(&first.level) {
-                shape.extend(self.bytes(first));
+                outline.extend(self.bytes(first));
                 origins.extend(&all[first.range.clone()]);
             } else {
-                holes.push((shape.len(), run));
-                shape.extend(b"a\n");
+                holes.push((outline.len(), run));
+                outline.extend(b"a\n");
                 origins.extend([origin(all, first.range.start..last.range.end), all[last.range.end - 1]]);
             }
         }
-        self.add(&shape, &origins, &holes)
+        self.add(&outline, &origins, &holes)
     }
 
     /// Adds the nodes of one statement, with ranges in the real text.
-    fn add(&mut self, shape: &[u8], origins: &[TextRange], mut holes: &[Hole<'a>]) -> Result<(), Failure> {
-        let parsed = shapes::parse(shape, self.budget).map_err(Failure::Limit)?;
+    fn add(&mut self, outline: &[u8], origins: &[TextRange], mut holes: &[Hole<'a>]) -> Result<(), Failure> {
+        let parsed = outlines::parse(outline, self.budget).map_err(Failure::Limit)?;
         let parsed = parsed.ok_or(Failure::Syntax(origins[0].end().into()))?;
         let placed = |item: &Item| Item { range: origin(origins, item.range.into()), ..*item };
         if holes.is_empty() {
@@ -115,7 +115,7 @@ impl<'a> Assembly<'a> {
             self.items.extend(parsed[1..].iter().map(|item| Item { end: item.end + shift, ..placed(item) }));
             return Ok(());
         }
-        // The nodes whose descendants are still being added, each with its end in the shape.
+        // The nodes whose descendants are still being added, each with its end in the outline.
         let (mut open, mut next) = (Vec::new(), 1);
         while let Some(item) = parsed.get(next) {
             let is_statement = KINDS[usize::from(item.kind)].0 == "expression_statement";

@@ -7,8 +7,7 @@ use std::sync::LazyLock;
 use text_size::TextRange;
 use tree_sitter::{Language, ParseOptions, ParseState, Parser};
 
-use super::compact::text_range;
-use crate::source::Unreadable;
+use crate::source::{Unreadable, text_range};
 
 /// Every later pass recurses over the tree, so this bounds their stack.
 const MAX_DEPTH: usize = 1000;

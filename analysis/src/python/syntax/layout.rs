@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Kind, Token, tokens};
+use crate::source::tokens::{Kind, Token, tokens};
 
 pub struct Layout<'t> {
     text: &'t str,

@@ -1,6 +1,16 @@
-//! The values of number and string literals.
+//! The values of names, numbers and strings.
 
 use std::borrow::Cow;
+
+use smol_str::SmolStr;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::source::tokens::delimiters;
+
+/// A name as Python knows it, to which `ｌｒ` and `lr` are the same.
+pub(super) fn name(text: &str) -> SmolStr {
+    if text.is_ascii() { text.into() } else { text.nfkc().collect() }
+}
 
 pub(super) fn integer(text: &str) -> Option<i64> {
     let digits = text.replace('_', "").to_ascii_lowercase();
@@ -22,7 +32,7 @@ pub(super) fn float(text: &str) -> Option<f64> {
 
 /// The value of a whole literal that is not an f-string. `None` for bytes.
 pub(super) fn plain_string(literal: &str) -> Option<Cow<'_, str>> {
-    let (opening, closing) = super::tokens::delimiters(literal.as_bytes());
+    let (opening, closing) = delimiters(literal.as_bytes());
     let inside =
         literal.get(opening..literal.len() - closing).filter(|_| !literal[..opening].contains(['b', 'B']))?;
     string(inside, literal[..opening].contains(['r', 'R']))

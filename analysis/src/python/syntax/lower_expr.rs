@@ -29,6 +29,13 @@ impl Lowering<'_> {
         self.add(range, |this| ExprKind::Tuple(this.exprs(items)))
     }
 
+    /// The tuple that the fields `name` of `node` make with its commas.
+    pub fn bare_tuple(&mut self, node: Node, name: &'static str) -> Option<ExprId> {
+        let commas = node.parts().filter(|part| part.kind() == ",");
+        let range = node.fields(name).chain(commas).map(Node::range).reduce(TextRange::cover)?;
+        Some(self.tuple(node.fields(name), range))
+    }
+
     fn add(&mut self, range: TextRange, build: impl FnOnce(&mut Self) -> ExprKind) -> ExprId {
         let (first, earlier_orphans) = (ExprId(self.tree.exprs.len() as u32), self.orphans.len());
         let kind = build(self);
@@ -72,11 +79,13 @@ impl Lowering<'_> {
             "generator_expression" => self.comprehension(node, ComprehensionKind::Generator)?,
             "attribute" => ExprKind::Attribute {
                 value: self.field(node, "object")?,
-                name: self.text[node.field("attribute")?.range()].into(),
+                name: literals::name(&self.text[node.field("attribute")?.range()]),
             },
             "subscript" => self.subscript(node)?,
             "slice" => self.slice(node),
             "call" => self.call(node)?,
+            // The parser is given `not` for a star that it would misread.
+            "not_operator" if text.starts_with('*') => ExprKind::Starred(self.field(node, "argument")?),
             "not_operator" => ExprKind::Unary { op: UnaryOp::Not, operand: self.field(node, "argument")? },
             "unary_operator" => {
                 let op = match node.field("operator")?.kind() {
@@ -88,7 +97,7 @@ impl Lowering<'_> {
             }
             "binary_operator" | "boolean_operator" => {
                 let (left, right) = (self.field(node, "left")?, self.field(node, "right")?);
-                match node.field("operator")?.kind() {
+                match self.operator(node.field("operator")?) {
                     "and" => ExprKind::And(left, right),
                     "or" => ExprKind::Or(left, right),
                     operator => ExprKind::Binary { left, op: binary_op(operator)?, right },
@@ -100,10 +109,7 @@ impl Lowering<'_> {
                 let (&left, rest) = operands.split_first()?;
                 ExprKind::Compare { left, rest: operators.zip(rest.iter().copied()).collect() }
             }
-            "conditional_expression" => {
-                let [body, test, orelse] = *self.exprs(node.children()) else { return None };
-                ExprKind::Conditional { test, body, orelse }
-            }
+            "conditional_expression" => self.conditional_expression(node)?,
             "lambda" => ExprKind::Lambda {
                 params: self.params(node.field("parameters")),
                 body: self.field(node, "body")?,
@@ -113,20 +119,63 @@ impl Lowering<'_> {
                 ExprKind::Named { target: self.field(node, "name")?, value: self.field(node, "value")? }
             }
             "yield" => ExprKind::Yield(node.children().next().map(|value| self.expr(value))),
-            "await" => ExprKind::Await(self.expr(node.children().next()?)),
+            "await" => self.await_expression(node)?,
             _ => return None,
         })
+    }
+
+    /// The parser is given `&` and `^` in place of each other.
+    pub fn operator(&self, node: Node) -> &'static str {
+        match (node.kind(), &self.text[node.range()]) {
+            ("&" | "^", "&") => "&",
+            ("&" | "^", _) => "^",
+            ("&=", _) => "^=",
+            ("^=", _) => "&=",
+            (kind, _) => kind,
+        }
+    }
+
+    /// The grammar reads `a := b if c else d` as `(a := b) if c else d`.
+    fn conditional_expression(&mut self, node: Node) -> Option<ExprKind> {
+        let mut parts = node.children();
+        let (first, test, orelse) = (parts.next()?, parts.next()?, parts.next()?);
+        let conditional = |this: &mut Self, body| ExprKind::Conditional {
+            body: this.expr(body),
+            test: this.expr(test),
+            orelse: this.expr(orelse),
+        };
+        if first.kind() != "named_expression" {
+            return Some(conditional(self, first));
+        }
+        let (target, body) = (self.field(first, "name")?, first.field("value")?);
+        let value = self.add(body.range().cover(orelse.range()), |this| conditional(this, body));
+        Some(ExprKind::Named { target, value })
+    }
+
+    /// The grammar reads `await a ** b` as `await (a ** b)`.
+    fn await_expression(&mut self, node: Node) -> Option<ExprKind> {
+        let operand = node.children().next()?;
+        if operand.kind() != "binary_operator" {
+            return Some(ExprKind::Await(self.expr(operand)));
+        }
+        let base = operand.field("left")?;
+        let range = TextRange::new(node.range().start(), base.range().end());
+        let left = self.add(range, |this| ExprKind::Await(this.expr(base)));
+        Some(ExprKind::Binary { left, op: BinaryOp::Pow, right: self.field(operand, "right")? })
     }
 
     /// The parser is given `a.b.c` as one name.
     fn dotted_name(&mut self, range: TextRange) -> ExprKind {
         let text = &self.text[range];
         let Some(dot) = text.bytes().rposition(|byte| byte == b'.') else {
-            return ExprKind::Name(text.into());
+            return ExprKind::Name(literals::name(text));
         };
         let (owner, name) = (&text[..dot], &text[dot + 1..]);
         let owner = TextRange::at(range.start(), TextSize::of(owner));
-        ExprKind::Attribute { value: self.add(owner, |this| this.dotted_name(owner)), name: name.into() }
+        ExprKind::Attribute {
+            value: self.add(owner, |this| this.dotted_name(owner)),
+            name: literals::name(name),
+        }
     }
 
     fn dict_item(&mut self, node: Node) -> Option<(Option<ExprId>, ExprId)> {
@@ -160,9 +209,9 @@ impl Lowering<'_> {
 
     fn subscript(&mut self, node: Node) -> Option<ExprKind> {
         let value = self.field(node, "value")?;
-        let index = if node.has_token(",") {
-            let range = node.fields("subscript").map(Node::range).reduce(TextRange::cover)?;
-            self.tuple(node.fields("subscript"), range)
+        let is_starred = self.text[node.field("subscript")?.range()].starts_with('*');
+        let index = if is_starred || node.has_token(",") {
+            self.bare_tuple(node, "subscript")?
         } else {
             self.field(node, "subscript")?
         };
@@ -194,14 +243,17 @@ impl Lowering<'_> {
 
     fn arg(&mut self, node: Node) -> Option<Arg> {
         if let Some(keyword) = self.keywords.of(node.range()) {
-            let kind = ArgKind::Keyword(self.text[keyword].into());
+            let kind = ArgKind::Keyword(literals::name(&self.text[keyword]));
             return Some(Arg { kind, value: self.expr(node), range: keyword.cover(node.range()) });
         }
         let (kind, value) = match node.kind() {
             "keyword_argument" => {
-                (ArgKind::Keyword(self.text[node.field("name")?.range()].into()), node.field("value")?)
+                (ArgKind::Keyword(self.identifier(node.field("name")?).text), node.field("value")?)
             }
             "list_splat" => (ArgKind::Star, node.children().next()?),
+            "not_operator" if self.text[node.range()].starts_with('*') => {
+                (ArgKind::Star, node.field("argument")?)
+            }
             "dictionary_splat" => (ArgKind::DoubleStar, node.children().next()?),
             _ => (ArgKind::Positional, node),
         };

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use text_size::TextRange;
 
-use super::compact::{Keywords, text_range};
+use super::compact::Keywords;
 use super::concrete::Node;
+use super::literals;
 use super::lower_expr::binary_op;
-use super::tokens::{Kind, Token, tokens};
 use super::tree::*;
-use crate::source::Source;
+use crate::source::tokens::{Kind, Token, tokens};
+use crate::source::{Source, text_range};
 
 pub(super) struct Lowering<'a> {
     pub text: &'a str,
@@ -37,7 +38,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn identifier(&self, node: Node) -> Identifier {
-        Identifier { text: self.text[node.range()].into(), range: node.range() }
+        Identifier { text: literals::name(&self.text[node.range()]), range: node.range() }
     }
 
     fn block(&mut self, node: Option<Node>) -> Block {
@@ -66,7 +67,7 @@ impl<'a> Lowering<'a> {
             "expression_statement" => match first?.kind() {
                 "assignment" => self.assignment(first?)?,
                 "augmented_assignment" => {
-                    let operator = first?.field("operator")?.kind();
+                    let operator = self.operator(first?.field("operator")?);
                     let target = self.expr(first?.field("left")?);
                     let value = self.expr(first?.field("right")?);
                     StmtKind::AugAssign { target, op: binary_op(operator.strip_suffix('=')?)?, value }
@@ -111,7 +112,7 @@ impl<'a> Lowering<'a> {
                 let written = self.identifier(node.field("module_name")?);
                 let name = written.text.trim_start_matches(['.', ' ']);
                 let level = written.text[..written.text.len() - name.len()].matches('.').count() as u32;
-                let module = Identifier { text: name.into(), range: written.range };
+                let module = Identifier { text: name.split_whitespace().collect(), range: written.range };
                 StmtKind::ImportFrom { level, module, names: self.aliases(node)? }
             }
             "global_statement" | "nonlocal_statement" => {
@@ -188,7 +189,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn match_statement(&mut self, node: Node) -> Option<StmtKind> {
-        let subject = self.expr(node.field("subject")?);
+        let subject = if node.has_token(",") {
+            self.bare_tuple(node, "subject")?
+        } else {
+            self.expr(node.field("subject")?)
+        };
         let cases = node.field("body")?.children().map(|case| {
             let patterns = case.children().filter(|child| child.kind() == "case_pattern");
             let names = patterns.flat_map(Node::descendants).filter(|part| part.kind() == "identifier");
@@ -246,10 +251,10 @@ impl<'a> Lowering<'a> {
     fn aliases(&self, node: Node) -> Option<Box<[Alias]>> {
         let list = node.children().last()?.range();
         let mut parts = tokens(&self.text[list]).ok()?;
-        parts.retain(|token| !matches!(token.kind, Kind::Comment | Kind::LineEnd));
+        parts.retain(|token| !token.is_trivia() && token.kind != Kind::LineEnd);
         let identifier = |parts: &[Token]| {
             let range = text_range(parts.first()?.range.start..parts.last()?.range.end) + list.start();
-            Some(Identifier { text: self.text[range].into(), range })
+            Some(Identifier { text: literals::name(&self.text[range]), range })
         };
         let items = parts.split(|token| token.kind == Kind::Mark(b',')).filter(|item| !item.is_empty());
         let alias = |item: &[Token]| {

@@ -8,28 +8,36 @@ mod layout;
 mod literals;
 mod lower_expr;
 mod lower_stmt;
-
+mod outlines;
 mod recover;
-mod shapes;
 #[cfg(test)]
 mod tests;
-mod tokens;
 mod tree;
+mod validate;
 
 use std::sync::Arc;
 
 pub use self::layout::Layout;
 pub use self::tree::*;
-use self::{grammar::Budget, lower_stmt::Lowering};
+pub use self::validate::{SyntaxError, SyntaxErrorKind, validate};
+use self::{concrete::Failure, grammar::Budget, lower_stmt::Lowering};
 use crate::source::{Source, Unreadable};
 
-/// Parses a file. A statement or function with a syntax error becomes [`StmtKind::Error`].
+/// How many things are wrong with a file's syntax. A sound edit never adds to them.
+pub fn error_count(source: Arc<Source>) -> usize {
+    let refused = validate(source.text()).len();
+    parse(source).map_or(usize::MAX, |tree| refused + tree.errors().count())
+}
+
+/// Parses a file. A statement or function that cannot be understood becomes [`StmtKind::Error`].
+/// One that can is kept even if Python would refuse it, which [`validate`] tells.
 pub fn parse(source: Arc<Source>) -> Result<Tree, Unreadable> {
     let text = source.text();
     let mut budget = Budget::for_text(text);
-    let (concrete, broken) = match concrete::parse(text, &mut budget)? {
+    let (concrete, broken) = match concrete::parse(text, &mut budget) {
         Ok(concrete) => (concrete, Vec::new()),
-        Err(noticed) => recover::parse_around_errors(text, noticed, &mut budget)?,
+        Err(Failure::Syntax(noticed)) => recover::parse_around_errors(text, noticed, &mut budget)?,
+        Err(Failure::Limit(reason)) => return Err(reason),
     };
     Ok(Lowering::new(Arc::clone(&source), text, &concrete.keywords, broken).module(concrete.root()))
 }

@@ -7,11 +7,10 @@ use std::ops::Range;
 
 use text_size::TextRange;
 
-use super::compact::text_range;
-use super::concrete::{self, Concrete, is_valid};
+use super::concrete::{Concrete, try_parse};
 use super::grammar::Budget;
 use super::layout::Layout;
-use crate::source::Unreadable;
+use crate::source::{Unreadable, text_range};
 
 /// Parses the text with each broken piece replaced by zeros, and returns those pieces too.
 pub(super) fn parse_around_errors(
@@ -30,7 +29,7 @@ pub(super) fn parse_around_errors(
             mended.replace_range(range.clone(), &"0".repeat(range.len()));
         }
         if !broken.is_empty()
-            && let Ok(concrete) = concrete::parse(&mended, budget)?
+            && let Some(concrete) = try_parse(&mended, budget)?
         {
             return Ok((concrete, broken.into_iter().map(text_range).collect()));
         }
@@ -72,7 +71,7 @@ fn find_broken(
     for piece in lines.chunk_by(|previous, line| continues(previous, line, indent)) {
         let range = piece[0].range.start..piece[piece.len() - 1].range.end;
         let is_suspect = range.start <= suspect.end && suspect.start <= range.end;
-        if !is_suspect || is_valid(&text[range.start - piece[0].indent..range.end], budget)? {
+        if !is_suspect || try_parse(&text[range.start - piece[0].indent..range.end], budget)?.is_some() {
             continue;
         }
         match class_body(text, piece, budget)? {
@@ -100,9 +99,12 @@ fn class_body<'a, 't>(
     piece: &'a [Line<'t>],
     budget: &mut Budget,
 ) -> Result<Option<&'a [Line<'t>]>, Unreadable> {
-    let header = piece.iter().position(|line| !line.text.starts_with('@'));
-    let Some(header) = header.filter(|&at| piece[at].text.starts_with("class ")) else { return Ok(None) };
+    let Some(header) = piece.iter().position(|line| !line.text.starts_with('@')) else { return Ok(None) };
+    let body = &piece[header + 1..];
+    if !piece[header].text.starts_with("class ") || body.is_empty() {
+        return Ok(None);
+    }
     let head = &text[piece[0].range.start - piece[0].indent..piece[header].range.end];
-    let sound = is_valid(&format!("{head}\n{}0", " ".repeat(piece[0].indent + 1)), budget)?;
-    Ok(Some(&piece[header + 1..]).filter(|body| sound && !body.is_empty()))
+    let alone = format!("{head}\n{}0", " ".repeat(piece[0].indent + 1));
+    Ok(try_parse(&alone, budget)?.map(|_| body))
 }

@@ -84,6 +84,29 @@ fn an_error_stays_in_its_function() {
 }
 
 #[test]
+fn a_statement_that_python_refuses_is_kept_if_it_can_be_understood() {
+    let text = "a = dict（b=1，\u{a0}c=007）\n  d = f(e=1, 2)\nprint 'g'\n";
+    assert_eq!(errors(text), [""; 0]);
+    assert_eq!(try_parse(text).unwrap().body.len(), 3);
+}
+
+#[test]
+fn each_statement_gets_its_own_error() {
+    let text = "print 'a'\ndef f(:\n    pass)\nif a b:\n    return 1 2\nelse:\n    c = 1\n      d = 2\n";
+    let lines = validate(text).into_iter().map(|it| text[..it.range.end().into()].matches('\n').count() + 1);
+    assert_eq!(lines.collect::<Vec<_>>(), [1, 2, 4, 5, 8]);
+}
+
+#[test]
+fn validation_ends_on_any_text() {
+    let repeated =
+        ["(", "f(a ", "lambda:", "a if a else ", "not ", "f'{a:", "'\n", "if a:\n", "，", "a b\n", "with ("];
+    let run = move || repeated.map(|piece| validate(&piece.repeat(20_000)).len());
+    let counts = std::thread::Builder::new().stack_size(crate::workspace::STACK_BYTES).spawn(run).unwrap();
+    assert!(counts.join().unwrap().iter().all(|&count| count <= 2001));
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let indented: String = (0..600).map(|level| format!("{}if 'x':\n", " ".repeat(level))).collect();
     let bracketed = format!("{}1{}", "(".repeat(100_000), ")".repeat(100_000));

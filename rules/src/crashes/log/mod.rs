@@ -60,7 +60,7 @@ pub struct Log {
 }
 
 impl Log {
-    /// Reads UTF-8, UTF-16 or GBK to its end. Ranges count bytes of the decoded text.
+    /// Reads text in any usual encoding to its end. Ranges count bytes of the decoded text.
     pub fn read(reader: impl Read) -> io::Result<Self> {
         let (mut log, mut window) = (Self::default(), Window::default());
         let mut decoder = Decoder::new(reader)?;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use trainlint_analysis::frameworks::openmmlab::{Dataset, Node, Split};
+use trainlint_analysis::source::guess_encoding;
 use trainlint_analysis::workspace::{Disk, Files};
 
 use crate::engine::masks::plan::{Options, Sample, ends_with, files_under};
@@ -163,5 +164,7 @@ fn under(start: &Path, path: &Path) -> PathBuf {
 /// The stripped lines of a split file or a class list. A blank one names a sample too, as it does in training.
 pub(super) fn lines_of(file: &Path) -> Result<Vec<String>, String> {
     let bytes = Disk.read(file).map_err(|error| format!("{} cannot be read: {error}", file.display()))?;
-    Ok(String::from_utf8_lossy(&bytes).lines().map(|line| line.trim().to_owned()).collect())
+    // A byte order mark stays, since the frameworks take it for a part of the first name.
+    let (text, _) = guess_encoding(&bytes).decode_without_bom_handling(&bytes);
+    Ok(text.lines().map(|line| line.trim().to_owned()).collect())
 }
