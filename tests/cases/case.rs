@@ -5,22 +5,15 @@ use std::fs;
 use std::path::Path;
 
 use crate::markdown::{self, Fence};
+use crate::marks::{self, Mark};
 
 pub struct Case {
     pub title: String,
-    /// The rule that the case file is named after.
-    pub rule: String,
-    /// By path, without the `# expect` comments.
+    pub is_config: bool,
+    /// By path, without the marks.
     pub files: BTreeMap<String, String>,
     pub fixed: BTreeMap<String, String>,
-    pub expected: Vec<Expected>,
-}
-
-pub struct Expected {
-    pub path: String,
-    pub line: u32,
-    pub rule: String,
-    pub level: Option<String>,
+    pub marks: Vec<Mark>,
 }
 
 pub fn all() -> Vec<Case> {
@@ -39,33 +32,14 @@ fn parse(name: &str, page: &str) -> Vec<Case> {
         let fences = shared.fences.iter().chain(&section.fences);
         let (fixed, files): (Vec<&Fence>, Vec<&Fence>) = fences.partition(|fence| fence.tag == Some("fixed"));
         let files: BTreeMap<_, _> = files.into_iter().map(|fence| (fence.path(), fence)).collect();
-        let bare = |fence: &Fence| (fence.path().to_owned(), without_expectations(&fence.text));
+        let bare = |fence: &Fence| (fence.path().to_owned(), marks::removed(&fence.text));
         Case {
             title: format!("tests/cases/{name}:{}: {}", section.line, section.heading),
-            rule: name.split('.').next().unwrap().to_owned(),
-            expected: files.values().flat_map(|fence| expectations(fence)).collect(),
+            is_config: name.ends_with(".config.md"),
+            marks: files.values().flat_map(|fence| marks::read(fence)).collect(),
             files: files.into_values().map(bare).collect(),
             fixed: fixed.into_iter().map(bare).collect(),
         }
     });
     cases.collect()
-}
-
-const MARK: &str = "# expect:";
-
-fn expectations(fence: &Fence) -> Vec<Expected> {
-    let mut expected = Vec::new();
-    for (text, line) in fence.text.lines().zip(1..) {
-        for item in text.split_once(MARK).into_iter().flat_map(|(_, list)| list.split(',')) {
-            let mut words = item.split_whitespace().map(str::to_owned);
-            let (rule, level) = (words.next().unwrap_or_default(), words.next());
-            expected.push(Expected { path: fence.path().to_owned(), line, rule, level });
-        }
-    }
-    expected
-}
-
-fn without_expectations(text: &str) -> String {
-    let code = text.lines().map(|line| line.split_once(MARK).map_or(line, |(code, _)| code.trim_end()));
-    code.flat_map(|line| [line, "\n"]).collect()
 }

@@ -2,22 +2,36 @@
 //!
 //! In `RULE.md` or `RULE.config.md`, each `## heading` is a small project of fenced files. A fence may name
 //! its file (by default `train.py`), and fences before the first heading belong to every case.
-//! `# expect: rule-name [level], ...` ends each line where a finding starts. A fence tagged `fixed` gives a
-//! file after all preferred fixes. `CASE=text` runs only the files, or the rules' pages, whose name has that text.
+//! A fence tagged `fixed` gives a file after all preferred fixes. Comments at the end of a line make claims:
+//!
+//! - `# expect: rule-name [level], ...`: a finding starts here. Every finding must be expected.
+//! - `# message: text`, after an `expect`: that finding's message holds this text.
+//! - `# note: text`: a finding shows this line as evidence, with a note that holds this text. A case that marks one
+//!   note must mark them all.
+//! - `# reveal: question answer; ...`: what the analysis knows of the value that the line's statement computes.
+//!   The questions are `value`, `origin`, `ancestry`, `gradient`, `mode` and `dtype`, and `semantic.*.md` shows
+//!   their answers.
+//!
+//! `CASE=text` runs only the files, or the rules' pages, whose name has that text.
 
 #![allow(clippy::unwrap_used)]
 
 mod case;
 mod generated;
 mod markdown;
+mod marks;
 mod pages;
 mod project;
 mod properties;
+mod reveal;
+mod rewording;
 mod verify;
 
 use rayon::prelude::*;
 use trainlint_analysis::workspace::STACK_BYTES;
 use trainlint_rules::all_rules;
+
+use crate::marks::{Claim, Mark};
 
 #[test]
 fn every_case_gives_its_findings_and_fixes() {
@@ -29,8 +43,10 @@ fn every_rule_that_runs_on_files_has_cases() {
     let cases = case::all();
     let rules: Vec<_> = all_rules().filter(|rule| rule.runs_on_files() && is_selected(rule.name)).collect();
     assert_all(&rules, |rule| {
-        let expects = |case: &case::Case| case.expected.iter().any(|expected| expected.rule == rule.name);
-        let problem = (!cases.iter().any(expects)).then(|| "no case expects a finding of it".to_owned());
+        let expects =
+            |mark: &Mark| matches!(&mark.claim, Claim::Finding { rule: name, .. } if name == rule.name);
+        let problem = (!cases.iter().flat_map(|case| &case.marks).any(expects))
+            .then(|| "no case expects a finding of it".to_owned());
         (rule.name.to_owned(), problem.into_iter().collect())
     });
 }

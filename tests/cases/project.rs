@@ -70,7 +70,7 @@ impl Project {
         String::from_utf8_lossy(&self.files.read(&absolute(name)).unwrap_or_default()).into_owned()
     }
 
-    fn workspace(&self) -> Workspace {
+    pub fn workspace(&self) -> Workspace {
         Workspace::new(Arc::new(self.files.clone()))
     }
 }
@@ -79,7 +79,7 @@ fn check(reader: &Reader, path: &Path) -> Vec<Finding> {
     check_file(reader, path, &settings::for_file(reader, path).unwrap_or_else(|error| panic!("{error}")))
 }
 
-fn absolute(name: &str) -> PathBuf {
+pub fn absolute(name: &str) -> PathBuf {
     name.split('/').fold(PathBuf::from(ROOT), |path, part| path.join(part))
 }
 

@@ -4,13 +4,14 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
-use trainlint_analysis::source::{Location, notebook_from_cells};
+use trainlint_analysis::source::notebook_from_cells;
 use trainlint_analysis::workspace::Files;
-use trainlint_rules::{Finding, fix};
+use trainlint_rules::Finding;
 
 use crate::assert_all;
 use crate::case::{self, Case};
 use crate::project::{Project, describe, name_of};
+use crate::verify::soundness;
 
 type Save = fn(&str) -> Vec<u8>;
 
@@ -153,37 +154,6 @@ impl Damage {
             }
         }
     }
-}
-
-/// Nothing panicked, every range is a range of its text, and every fix parses.
-fn soundness(project: &Project, findings: &[Finding]) -> Vec<String> {
-    let mut problems = Vec::new();
-    for finding in findings {
-        if finding.rule.name == "unreadable-file" && finding.message.contains("bug") {
-            problems.push(describe(finding));
-        }
-        let edits = finding.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
-        let mut locations =
-            finding.related.iter().map(|it| &it.location).chain(edits).chain([&finding.location]);
-        if !locations.all(is_in_bounds) {
-            problems.push(format!("a range of {} is not a range of its text", finding.rule.name));
-            continue;
-        }
-        for fix in &finding.fixes {
-            if let Err(refusal) = fix::apply(&project.files, fix) {
-                problems.push(format!(
-                    "the fix \"{}\" of {}\nis refused: {refusal}",
-                    fix.title,
-                    describe(finding)
-                ));
-            }
-        }
-    }
-    problems
-}
-
-fn is_in_bounds(location: &Location) -> bool {
-    location.source.text().get(std::ops::Range::<usize>::from(location.range)).is_some()
 }
 
 fn saved(case: &Case, save: impl Fn(&str) -> Vec<u8>) -> Project {

@@ -1,16 +1,23 @@
 //! What must hold for each case. Every function returns its problems, so that one run shows them all.
 
 use similar::TextDiff;
+use trainlint_analysis::python::semantic::Program;
+use trainlint_analysis::python::syntax::Layout;
+use trainlint_analysis::source::{Location, Source};
 use trainlint_rules::fix::{self, FixedFile};
-use trainlint_rules::{Finding, Fix, Severity, rule_named};
+use trainlint_rules::{Finding, Fix, Related, rule_named};
 
-use crate::case::{Case, Expected};
-use crate::project::{Project, describe, name_of};
+use crate::case::Case;
+use crate::marks::{Claim, Mark};
+use crate::project::{Project, absolute, describe, name_of};
+use crate::reveal;
 
 pub fn case(case: &Case) -> Vec<String> {
     let project = Project::new(&case.files);
     let findings = project.check();
-    let mut problems = expectations(case, &findings);
+    let mut problems =
+        [expected_findings(case, &findings), expected_notes(case, &findings), reveals(case, &project)]
+            .concat();
     for finding in &findings {
         problems.extend(finding.fixes.iter().filter_map(|fix| one_fix(&project, &findings, finding, fix)));
     }
@@ -18,21 +25,23 @@ pub fn case(case: &Case) -> Vec<String> {
     problems
 }
 
-fn expectations(case: &Case, findings: &[Finding]) -> Vec<String> {
-    let (mut problems, mut unmatched) = (Vec::new(), findings.iter().collect::<Vec<_>>());
-    for expected in &case.expected {
-        if let Some(index) = unmatched.iter().position(|finding| meets(finding, expected)) {
-            unmatched.remove(index);
-        } else {
-            let Expected { path, line, rule, level } = expected;
-            let code = case.files[path].lines().nth(*line as usize - 1).unwrap_or_default().trim();
-            problems.push(format!(
-                "missing    {path}:{line}: {rule} {}\n{code}",
-                level.as_deref().unwrap_or_default()
-            ));
+fn expected_findings(case: &Case, findings: &[Finding]) -> Vec<String> {
+    let (mut problems, mut unmatched) = (Vec::new(), Vec::from_iter(findings));
+    for mark in &case.marks {
+        let Claim::Finding { rule, level, message } = &mark.claim else { continue };
+        let level =
+            level.as_deref().or(rule_named(rule).map(|rule| rule.severity.name())).unwrap_or_default();
+        let message = message.as_deref().unwrap_or_default();
+        let meets = |finding: &&Finding| {
+            (finding.rule.name, finding.severity.name()) == (rule, level)
+                && finding.message.contains(message)
+                && is_at(&finding.location, mark)
+        };
+        match unmatched.iter().position(meets) {
+            Some(index) => drop(unmatched.remove(index)),
+            None => problems.push(about(case, mark, &format!("missing {rule} {level} {message}"))),
         }
     }
-    unmatched.retain(|finding| finding.severity > Severity::Info || finding.rule.name == case.rule);
     let excerpt = |finding: &Finding| finding.location.text().lines().next().unwrap_or_default().to_owned();
     problems.extend(
         unmatched.iter().map(|finding| format!("unexpected {}\n{}", describe(finding), excerpt(finding))),
@@ -40,12 +49,99 @@ fn expectations(case: &Case, findings: &[Finding]) -> Vec<String> {
     problems
 }
 
-fn meets(finding: &Finding, expected: &Expected) -> bool {
-    let level = expected.level.as_deref().or(rule_named(&expected.rule).map(|rule| rule.severity.name()));
-    finding.rule.name == expected.rule
-        && Some(finding.severity.name()) == level
-        && finding.location.start().line == expected.line
-        && name_of(finding.location.path()) == expected.path
+fn expected_notes(case: &Case, findings: &[Finding]) -> Vec<String> {
+    let notes = || findings.iter().flat_map(|finding| &finding.related);
+    let marks: Vec<_> = case
+        .marks
+        .iter()
+        .filter_map(|mark| if let Claim::Note(text) = &mark.claim { Some((mark, text)) } else { None })
+        .collect();
+    if marks.is_empty() {
+        return Vec::new();
+    }
+    let meets = |note: &Related, (mark, text): &(&Mark, &String)| {
+        is_at(&note.location, mark) && note.message.contains(*text)
+    };
+    let missing = marks.iter().filter(|mark| !notes().any(|note| meets(note, mark)));
+    let missing = missing.map(|(mark, text)| about(case, mark, &format!("missing note: {text}")));
+    let unexpected = notes().filter(|note| !marks.iter().any(|mark| meets(note, mark))).map(|note| {
+        let (path, line) = (name_of(note.location.path()), note.location.start().line);
+        format!("{path}:{line}: unexpected note: {}", note.message)
+    });
+    missing.chain(unexpected).collect()
+}
+
+fn reveals(case: &Case, project: &Project) -> Vec<String> {
+    let workspace = project.workspace();
+    let reader = workspace.reader();
+    let mut problems = Vec::new();
+    for mark in &case.marks {
+        let Claim::Reveal { question, answer } = &mark.claim else { continue };
+        let program = Program::new(&reader);
+        match reveal::answer(program.file(&absolute(&mark.path)).unwrap(), mark.line, question) {
+            Ok(given) if given == *answer => {}
+            Ok(given) => {
+                problems.push(about(case, mark, &format!("the {question} is {given}, not {answer}")))
+            }
+            Err(problem) => problems.push(about(case, mark, &problem)),
+        }
+    }
+    problems
+}
+
+fn is_at(location: &Location, mark: &Mark) -> bool {
+    location.start().line == mark.line && name_of(location.path()) == mark.path
+}
+
+fn about(case: &Case, mark: &Mark, problem: &str) -> String {
+    let code = case.files[&mark.path].lines().nth(mark.line as usize - 1).unwrap_or_default();
+    format!("{}:{}: {problem}\n{}", mark.path, mark.line, code.trim())
+}
+
+/// Nothing panicked, every range is a range of its text, every fix parses, and a safe one keeps every comment.
+pub fn soundness(project: &Project, findings: &[Finding]) -> Vec<String> {
+    let mut problems = Vec::new();
+    for finding in findings {
+        if finding.rule.name == "unreadable-file" && finding.message.contains("bug") {
+            problems.push(describe(finding));
+        }
+        let edits = finding.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
+        let mut locations =
+            finding.related.iter().map(|it| &it.location).chain(edits).chain([&finding.location]);
+        if !locations.all(is_in_bounds) {
+            problems.push(format!("a range of {} is not a range of its text", finding.rule.name));
+            continue;
+        }
+        for fix in &finding.fixes {
+            // To remove an ignore comment is the whole point of that rule's fix.
+            let must_keep_comments = fix.safe && finding.rule.name != "unused-ignore";
+            let fault = match fix::apply(&project.files, fix) {
+                Err(refusal) => format!("is refused: {refusal}"),
+                Ok(changed) if must_keep_comments && changed.iter().any(drops_comment) => {
+                    format!(
+                        "is safe, but drops a comment\n{}",
+                        changed.iter().map(file_diff).collect::<String>()
+                    )
+                }
+                Ok(_) => continue,
+            };
+            problems.push(format!("the fix \"{}\" of {}\n{fault}", fix.title, describe(finding)));
+        }
+    }
+    problems
+}
+
+fn is_in_bounds(location: &Location) -> bool {
+    location.source.text().get(std::ops::Range::<usize>::from(location.range)).is_some()
+}
+
+fn drops_comment(file: &FixedFile) -> bool {
+    let [before, after] = [&file.before, &file.after].map(|bytes| {
+        let source = Source::decode(&file.path, bytes.clone()).unwrap();
+        let layout = Layout::of(source.text()).unwrap();
+        layout.comments().map(|comment| source.text()[comment].to_owned()).collect::<Vec<_>>()
+    });
+    before.iter().any(|comment| !after.contains(comment))
 }
 
 /// Applied alone, a fix parses, removes a finding of its rule and brings no new one.

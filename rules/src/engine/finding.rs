@@ -95,7 +95,8 @@ pub struct Related {
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub title: String,
-    /// It is the one evident correction, and needs no judgement about the user's data or intent.
+    /// It keeps every comment, and changes nothing that a running program computes: it cures a certain crash
+    /// in the one evident way, or it has no effect on results.
     pub safe: bool,
     /// They do not overlap, and may be in another file than the finding.
     pub edits: Vec<Edit>,

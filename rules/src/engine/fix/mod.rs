@@ -1,5 +1,6 @@
 //! Applies fixes, in memory. Writing the result is the caller's job.
 
+mod comments;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use trainlint_analysis::python::syntax;
 use trainlint_analysis::source::{Replacement, Source, Unwritable};
 use trainlint_analysis::workspace::{Change, Files, Inputs, Overlay, Reader, Workspace};
 
+pub(crate) use self::comments::protect_comments;
 use crate::{Edit, Finding, Fix};
 
 /// A fix waits a round for each that it overlaps, so real files take two or three.

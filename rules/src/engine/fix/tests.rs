@@ -79,3 +79,19 @@ fn a_fix_that_never_cures_changes_nothing() {
     assert!(fixed.files.is_empty());
     assert!(matches!(fixed.refused[..], [(_, Refusal::NeverSettles)]));
 }
+
+#[test]
+fn a_fix_is_safe_only_if_it_keeps_every_comment() {
+    let stays_safe = |old: &str, new: &str| {
+        let source = Arc::new(Source::decode(Path::new("/a.py"), old.into()).unwrap());
+        let whole = Location::new(&source, TextRange::up_to(TextSize::of(old)));
+        let fix = Fix::new("", true, [Edit::replace(whole.clone(), new)]);
+        let mut findings = [Finding::new(&RULE, whole, "").with_fix(fix)];
+        protect_comments(&mut findings);
+        findings[0].safe_fix().is_some()
+    };
+    assert!(!stays_safe("f(a,  # why\n  b)", "f(b)"));
+    assert!(!stays_safe("f(a,  # why\n  b)  # why", "f(b)  # why"));
+    assert!(stays_safe("f(a,  # why\n  b)", "f(b)  # why"));
+    assert!(stays_safe("f('#fff')", "f()"));
+}
