@@ -21,9 +21,10 @@ const COMMON_NAMES: &str = "checkpoint_config data env_cfg evaluation log_config
 /// A test on the text that every config passes, and most other files fail, so that they need no parsing.
 pub fn may_be_config(source: &Source) -> bool {
     let starts_config = |line: &str| {
-        let Some((name, value)) = line.split_once('=') else {
-            return line.starts_with("with") && line.contains("read_base");
-        };
+        if line.starts_with("with") && line.contains("read_base") {
+            return true;
+        }
+        let Some((name, value)) = line.split_once('=') else { return false };
         let name = name.split(':').next().unwrap_or(name).trim_end();
         let value = value.trim_start_matches([' ', '\t', '[', '(']);
         name == BASE_KEY || is_runner_key(name) || value.starts_with("dict") || is_pipeline(name)

@@ -71,8 +71,9 @@ impl Finding {
         self
     }
 
+    /// A fix that would drop a comment is not safe, whatever its rule says.
     pub fn with_fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
-        self.fixes.extend(fix.into());
+        self.fixes.extend(fix.into().map(|fix| Fix { safe: fix.safe && fix.keeps_comments(), ..fix }));
         self
     }
 

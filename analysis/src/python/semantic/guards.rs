@@ -45,7 +45,7 @@ impl<'p> Expr<'p> {
             ExprKind::Name(_) => ours.origins()[..] == theirs.origins()[..],
             _ => true,
         };
-        self == other || (self.text() == other.text() && self.walk().zip(other.walk()).all(reads_same))
+        self == other || (self.is_written_like(other) && self.walk().zip(other.walk()).all(reads_same))
     }
 }
 

@@ -46,6 +46,43 @@ impl<'p> Expr<'p> {
         self.file == other.file && self.id == other.id
     }
 
+    /// Whether both are the same code, apart from layout, comments and the style of quotes.
+    pub fn is_written_like(self, other: Expr) -> bool {
+        // Children come first, so the parts and their sizes, in order, give the whole tree.
+        let size = |expr: Expr| expr.id.0 - expr.file.tree()[expr.id].first.0;
+        let is_alike = |(ours, theirs): (Self, Expr)| size(ours) == size(theirs) && ours.is_same_node(theirs);
+        is_alike((self, other)) && self.walk().zip(other.walk()).all(is_alike)
+    }
+
+    /// Compares what each holds besides its children.
+    fn is_same_node(self, other: Expr) -> bool {
+        use ExprKind::{Attribute, Binary, Call, Compare, Name, Slice, Str, Unary};
+        match (self.kind(), other.kind()) {
+            (Name(ours), Name(theirs)) | (Str(ours), Str(theirs)) => ours == theirs,
+            (Attribute { name: ours, .. }, Attribute { name: theirs, .. }) => ours == theirs,
+            (Unary { op: ours, .. }, Unary { op: theirs, .. }) => ours == theirs,
+            (Binary { op: ours, .. }, Binary { op: theirs, .. }) => ours == theirs,
+            (Call { args: ours, .. }, Call { args: theirs, .. }) => {
+                ours.iter().map(|arg| &arg.kind).eq(theirs.iter().map(|arg| &arg.kind))
+            }
+            (Compare { rest: ours, .. }, Compare { rest: theirs, .. }) => {
+                ours.iter().map(|(op, _)| op).eq(theirs.iter().map(|(op, _)| op))
+            }
+            (Slice { lower, upper, .. }, Slice { lower: their_lower, upper: their_upper, .. }) => {
+                (lower.is_some(), upper.is_some()) == (their_lower.is_some(), their_upper.is_some())
+            }
+            (
+                ExprKind::Bool(_)
+                | ExprKind::Int(_)
+                | ExprKind::Float(_)
+                | ExprKind::FString(_)
+                | ExprKind::Other,
+                _,
+            ) => self.text() == other.text(),
+            (ours, theirs) => std::mem::discriminant(ours) == std::mem::discriminant(theirs),
+        }
+    }
+
     pub fn parent(self) -> Option<Self> {
         self.file.tree()[self.id].parent.map(|id| self.at(id))
     }
@@ -238,7 +275,7 @@ impl<'p> Stmt<'p> {
 
     /// Whether it is a `for` loop that has `name` among its targets.
     pub fn binds(self, name: Expr<'p>) -> bool {
-        matches!(self.kind(), StmtKind::For { target, .. } if self.expr(*target).walk().any(|it| it.text() == name.text()))
+        matches!(self.kind(), StmtKind::For { target, .. } if self.expr(*target).walk().any(|it| it.is_written_like(name)))
     }
 
     /// The loops around it, innermost first.

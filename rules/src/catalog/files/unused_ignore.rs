@@ -75,7 +75,8 @@ fn unsilenced_by_statement(
 fn unused(name: Location, scope: Scope, removal: Fix) -> Finding {
     let scope = if scope == Scope::File { "in this file" } else { "here" };
     let message = format!("`{}` reports nothing {scope}, so it need not be ignored", name.text());
-    Finding::new(&RULE, name, message).with_fix(removal)
+    // `with_fix` would protect the very comment that is to go.
+    Finding { fixes: vec![removal], ..Finding::new(&RULE, name, message) }
 }
 
 /// The comment may be meant for `nearest`, as one above a call of several lines is.

@@ -49,7 +49,7 @@ fn is_bit(value: Expr) -> bool {
 fn selects_foreground(index: Expr) -> bool {
     let ExprKind::Compare { left, rest } = index.kind() else { return false };
     let indexed = index.parent().and_then(Expr::as_subscript);
-    indexed.is_some_and(|(mask, _)| mask.text() == index.at(*left).text())
+    indexed.is_some_and(|(mask, _)| mask.is_written_like(index.at(*left)))
         && match **rest {
             // A bound among the class ids spares those below it.
             [(CompareOp::Greater | CompareOp::GreaterEq, bound)] => {

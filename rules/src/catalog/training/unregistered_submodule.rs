@@ -101,11 +101,11 @@ fn is_new_layer(member: Expr) -> bool {
 
 fn is_registered_too<'p>(class: Class<'p>, target: Expr<'p>, value: Expr<'p>) -> bool {
     let is_ours = |part: Expr| {
-        part.text() == target.text() || (value.as_name().is_some() && part.text() == value.text())
+        part.is_written_like(target) || (value.as_name().is_some() && part.is_written_like(value))
     };
     let inherited = class.ancestry().into_iter().skip(1).flat_map(Class::methods).map(|method| method.stmt);
     let users: Vec<_> = inherited
-        .filter(|method| method.exprs().any(|part| part.text() == target.text()))
+        .filter(|method| method.exprs().any(|part| part.is_written_like(target)))
         .chain([class.stmt])
         .collect();
     let stmts = || users.iter().flat_map(|user| user.walk());

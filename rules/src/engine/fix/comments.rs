@@ -4,25 +4,20 @@ use std::ops::Range;
 
 use trainlint_analysis::python::syntax::Layout;
 
-use crate::{Edit, Finding, Fix};
+use crate::{Edit, Fix};
 
-/// Makes each fix that would drop a comment wait for a review.
-pub(crate) fn protect_comments(findings: &mut [Finding]) {
-    for fix in findings.iter_mut().flat_map(|finding| &mut finding.fixes) {
-        fix.safe = fix.safe && keeps_comments(fix);
+impl Fix {
+    /// A comment that one edit takes out may be put back by any edit of the fix.
+    pub(crate) fn keeps_comments(&self) -> bool {
+        let Some(touched) = self.edits.iter().map(touched_comments).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        let touched = touched.concat();
+        touched.iter().all(|comment| {
+            let put_back: usize = self.edits.iter().map(|edit| edit.text.matches(comment).count()).sum();
+            put_back >= touched.iter().filter(|other| *other == comment).count()
+        })
     }
-}
-
-/// A comment that one edit takes out may be put back by any edit of the fix.
-fn keeps_comments(fix: &Fix) -> bool {
-    let Some(touched) = fix.edits.iter().map(touched_comments).collect::<Option<Vec<_>>>() else {
-        return false;
-    };
-    let touched = touched.concat();
-    touched.iter().all(|comment| {
-        let put_back: usize = fix.edits.iter().map(|edit| edit.text.matches(comment).count()).sum();
-        put_back >= touched.iter().filter(|other| *other == comment).count()
-    })
 }
 
 /// `None` if the file is past the limits of the parser.

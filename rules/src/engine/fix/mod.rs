@@ -14,7 +14,6 @@ use trainlint_analysis::python::syntax;
 use trainlint_analysis::source::{Replacement, Source, Unwritable};
 use trainlint_analysis::workspace::{Change, Files, Inputs, Overlay, Reader, Workspace};
 
-pub(crate) use self::comments::protect_comments;
 use crate::{Edit, Finding, Fix};
 
 /// A fix waits a round for each that it overlaps, so real files take two or three.

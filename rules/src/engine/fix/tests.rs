@@ -86,9 +86,7 @@ fn a_fix_is_safe_only_if_it_keeps_every_comment() {
         let source = Arc::new(Source::decode(Path::new("/a.py"), old.into()).unwrap());
         let whole = Location::new(&source, TextRange::up_to(TextSize::of(old)));
         let fix = Fix::new("", true, [Edit::replace(whole.clone(), new)]);
-        let mut findings = [Finding::new(&RULE, whole, "").with_fix(fix)];
-        protect_comments(&mut findings);
-        findings[0].safe_fix().is_some()
+        Finding::new(&RULE, whole, "").with_fix(fix).safe_fix().is_some()
     };
     assert!(!stays_safe("f(a,  # why\n  b)", "f(b)"));
     assert!(!stays_safe("f(a,  # why\n  b)  # why", "f(b)  # why"));
