@@ -5,6 +5,7 @@
 //! functions and files, and `eval` runs a file forwards.
 
 pub(crate) mod eval;
+mod hooks;
 mod index;
 pub mod semantic;
 pub mod syntax;

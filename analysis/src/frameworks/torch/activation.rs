@@ -34,11 +34,10 @@ impl<'p> Expr<'p> {
             _ if last.is_layer() && last.call.operations().len() > 1 => *last.call.operations().get(1)?,
             _ => last.input?.activation().filter(|found| !found.is_reshaped)?.operation,
         };
-        let position = usize::from(!layer.name.starts_with("Lazy"));
-        let width = ["out_features", "out_channels"]
-            .iter()
-            .find_map(|name| layer.settings.argument(position, name).given());
-        width.filter(|_| layer.kind == OpKind::Affine)
+        if layer.kind != OpKind::Affine {
+            return None;
+        }
+        ["out_features", "out_channels"].iter().find_map(|name| layer.argument(name).given())
     }
 }
 

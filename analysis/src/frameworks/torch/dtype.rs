@@ -1,6 +1,6 @@
 //! The element type that an operation gives its result.
 
-use super::{Link, OpKind, Operation};
+use super::{Link, OpKind, Operation, Role};
 use crate::python::semantic::{Argument, Expr, Origin, Update};
 use crate::python::syntax::ExprKind;
 
@@ -52,20 +52,14 @@ impl Operation<'_> {
     /// `None` if the result has the type of the input.
     pub fn dtype(self) -> Option<Dtype> {
         let is_cast = matches!(self.name, "to" | "type" | "astype");
-        let position = (self.package() == Some("numpy") && self.kind == OpKind::Convert).then_some(1);
-        if let Argument::Given(dtype) = self.option(position, "dtype") {
+        if let Argument::Given(dtype) = self.argument("dtype") {
             return Some(Dtype::spelled(dtype).unwrap_or(Dtype::Other));
         }
         let is_torch = self.package() == Some("torch");
         match (self.kind, self.name) {
             _ if is_cast => {
-                let names_device = |arg: Expr| {
-                    arg.may_be_cuda()
-                        || arg.string() == Some("cpu")
-                        || arg.written_name().is_some_and(|name| {
-                            super::names::has_word(name, &["device", "dev", "gpu", "rank"])
-                        })
-                };
+                let names_device =
+                    |arg: Expr| arg.may_be_cuda() || arg.has_role(Role::Device) || arg.int().is_some();
                 let written = (0..)
                     .map_while(|position| self.call.positional(position))
                     .find(|arg| !names_device(*arg));

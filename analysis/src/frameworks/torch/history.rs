@@ -47,7 +47,7 @@ impl<'p> Link<'p> {
 
     /// For Pillow's `convert`, the mode that it converts to.
     pub fn image_mode(self) -> Option<&'p str> {
-        self.operation().filter(|step| step.name == "convert")?.option(1, "mode").given()?.string()
+        self.operation().filter(|step| step.name == "convert")?.argument("mode").given()?.string()
     }
 }
 

@@ -93,7 +93,7 @@ pub(super) fn op_kind(name: &str) -> Option<OpKind> {
         "abs" | "exp" | "expm1" | "log" | "log1p" | "log2" | "log10" | "sqrt" | "rsqrt" | "pow" | "square" | "neg"
         | "add" | "sub" | "mul" | "div" | "mm" | "bmm" | "matmul" | "sin" | "cos" | "acos" | "tanh" | "relu"
         | "reciprocal" | "cumsum" | "gather" | "index_select" | "scatter" | "chunk" | "split" | "unbind" | "diag"
-        | "round" | "floor" | "ceil" | "values" => Math,
+        | "round" | "floor" | "ceil" | "trunc" | "sign" | "values" => Math,
         "detach" => Detach,
         "item" | "tolist" => ToScalar,
         "numpy" => ToNumpy,
@@ -110,27 +110,12 @@ pub(super) fn op_kind(name: &str) -> Option<OpKind> {
     })
 }
 
-/// Where an operation takes the value that it fills with: the position in its function form, and keywords.
-pub(super) fn fill_argument(package: Option<&str>, name: &str) -> (Option<usize>, &'static [&'static str]) {
-    let position = match (package, name.trim_end_matches('_')) {
-        (Some("torch"), "pad") => Some(3),
-        (Some("torchvision"), "pad" | "Pad") | (Some("PIL"), "new" | "expand") => Some(2),
-        (_, "pad_sequence" | "masked_fill" | "new_full" | "ConstantPad2d") => Some(2),
-        (_, "full" | "full_like" | "fill") => Some(1),
-        _ => None,
-    };
-    let keywords = &[
-        "value",
-        "fill",
-        "fill_value",
-        "fillcolor",
-        "padding_value",
-        "constant_value",
-        "constant_values",
-        "borderValue",
-    ];
-    (position, keywords)
-}
+/// What the libraries call the value that an operation fills with.
+#[rustfmt::skip]
+pub(super) const FILL_PARAMETERS: [&str; 9] = [
+    "value", "fill", "fill_value", "fillcolor", "color", "padding_value", "constant_value", "constant_values",
+    "borderValue",
+];
 
 /// Keywords of transforms that state what a mask is padded with.
 pub(super) const MASK_FILL_KEYWORDS: [&str; 4] =
@@ -156,17 +141,6 @@ pub enum LossKind {
 impl LossKind {
     pub fn takes_class_ids(self) -> bool {
         matches!(self, Self::CrossEntropy | Self::Nll | Self::OneHot)
-    }
-
-    /// A PyTorch loss's options, in the order in which its class takes them.
-    pub(super) fn options(self) -> &'static [&'static str] {
-        match self {
-            Self::CrossEntropy | Self::Nll => {
-                &["weight", "size_average", "ignore_index", "reduce", "reduction"]
-            }
-            Self::Bce | Self::BceWithLogits => &["weight", "size_average", "reduce", "reduction"],
-            Self::OneHot | Self::Other => &[],
-        }
     }
 }
 
@@ -212,6 +186,12 @@ impl LibraryName<'_> {
         self.is_lightning_module()
             || (self.framework().is_some()
                 && (self.is_in("nn") || self.is_in("module") || self.is_in("models")))
+    }
+
+    /// Whether calling it makes a layer, a model or a criterion.
+    pub(super) fn makes_module(self) -> bool {
+        let is_class = self.leaf().starts_with(char::is_uppercase) && self.leaf() != "Parameter";
+        self.is_module_base() && (is_class || self.is_in("models"))
     }
 
     pub fn is_lightning(self) -> bool {

@@ -19,12 +19,11 @@ pub struct Loss<'p> {
 
 impl<'p> Loss<'p> {
     pub fn input(self) -> Option<Expr<'p>> {
-        self.call.argument(0, if self.framework == Framework::Torch { "input" } else { "pred" }).given()
+        self.call.nth_argument(0).given()
     }
 
     pub fn target(self) -> Option<Expr<'p>> {
-        let name = if self.framework == Framework::Torch { "target" } else { "label" };
-        self.call.argument(usize::from(self.kind != LossKind::OneHot), name).given()
+        self.call.nth_argument(usize::from(self.kind != LossKind::OneHot)).given()
     }
 
     pub fn is_criterion(self) -> bool {
@@ -40,10 +39,7 @@ impl<'p> Loss<'p> {
         if self.is_criterion() && self.call.expr.file.stores_to(name).any(is_set_later) {
             return Argument::Unknown;
         }
-        let position = self.kind.options().iter().position(|option| *option == name);
-        let before = if self.is_criterion() { 0 } else { 2 };
-        self.settings
-            .argument(position.filter(|_| self.framework == Framework::Torch).map(|at| at + before), name)
+        self.settings.argument_named(name)
     }
 
     /// `mean`, `sum` or `none`, if it is known.
@@ -99,8 +95,7 @@ impl<'p> Call<'p> {
         let (mut kind, framework) =
             (name.loss_kind().filter(|_| is_class == (settings != self))?, name.framework()?);
         if framework == Framework::MegEngine && kind != LossKind::Other && kind != LossKind::OneHot {
-            let position = if kind == LossKind::CrossEntropy { 3 } else { 2 };
-            let with_logits = self.argument(position, "with_logits");
+            let with_logits = self.argument_named("with_logits");
             if with_logits != Argument::Absent
                 && with_logits.given().and_then(Expr::value) != Some(Value::Bool(true))
             {
@@ -133,15 +128,7 @@ impl<'p> Call<'p> {
     fn losses_elsewhere(self) -> Vec<Loss<'p>> {
         let is_foreign =
             |callee| matches!(callee, Origin::Function(function) if function.stmt.file != self.expr.file);
-        let hands_module = || {
-            self.arg_values().any(|arg| {
-                arg.written_name().is_some_and(|name| names::is_model(name) || names::is_loss(name))
-                    && arg.values().all(Origin::is_module)
-                    || arg.as_call().is_some_and(|made| {
-                        made.callee().imported_name().is_none() && Origin::Expr(arg).is_module()
-                    })
-            })
-        };
+        let hands_module = || self.arg_values().any(|arg| arg.values().all(Origin::is_module));
         if !(self.callee().imported_name().is_some()
             && hands_module()
             && self.callee().values().all(is_foreign))

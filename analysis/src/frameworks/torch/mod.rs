@@ -1,36 +1,41 @@
 //! What values mean in training code: tensors, losses, gradients, labels, loaders and optimizers.
 //!
-//! What a library's function does is stated once, in `library`. What an author's choice of name suggests
-//! is stated once, in `names`.
+//! A library's parameters are in `signatures`, and what its functions do is in `library`. What a value of the
+//! user's is for is decided in `roles`.
 
 mod activation;
 mod data;
 mod dtype;
 mod gradient;
 mod history;
+pub(crate) mod hooks;
 mod library;
 mod loader;
 mod loss;
 mod mode;
 mod model;
-pub mod names;
 mod objective;
 mod operation;
+mod roles;
+mod signatures;
 mod step;
+#[cfg(test)]
+mod tests;
 mod void;
 
 pub use self::activation::Activation;
 pub use self::dtype::Dtype;
 pub use self::gradient::{Cut, CutKind, Gradient, ValueType};
 pub use self::history::Link;
-pub(crate) use self::library::is_known_package;
+
 pub use self::library::{Framework, LossKind, OpKind, torch_equivalent};
 pub use self::loader::DataLoader;
 pub use self::loss::Loss;
 pub use self::mode::GradMode;
-pub(crate) use self::model::{same_model, wrapped_model};
 pub use self::objective::Objective;
 pub use self::operation::Operation;
+pub use self::roles::{Basis, Role, names, role_of};
+pub use self::signatures::Signature;
 pub use self::step::Backward;
 pub use self::void::{Fill, TargetHistory, is_void};
 

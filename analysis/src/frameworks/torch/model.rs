@@ -1,8 +1,8 @@
-//! Models, and the functions that compute a loss.
+//! Models: which values are one, which calls run one, and whether it has weights.
 
-use super::library::{self, Framework, OpKind, SELF_RETURNING};
-use super::names;
-use crate::python::semantic::{Call, Class, Expr, Function, Origin};
+use super::Role;
+use super::library::{self, Framework, OpKind, SELF_RETURNING, is_known_package};
+use crate::python::semantic::{Call, Class, Expr, LibraryName, Origin};
 use crate::python::syntax::ExprKind;
 
 /// How many blocks and lists deep a layer with weights is looked for.
@@ -26,17 +26,13 @@ fn moved_object(call: Call<'_>) -> Option<Expr<'_>> {
     if call.name().is_some_and(|name| SELF_RETURNING.contains(&name)) && call.library_name().is_none() {
         return call.receiver();
     }
-    call.library_name().filter(|name| name.wraps_model()).and_then(|_| call.argument(0, "module").given())
+    if call.library_name()?.wraps_model() { call.nth_argument(0).given() } else { None }
 }
 
 impl Origin<'_> {
     /// Whether it is a layer, a model or a criterion.
     pub fn is_module(self) -> bool {
-        let made = self.as_call().and_then(Call::library_name);
-        let is_layer = made.is_some_and(|name| {
-            name.is_module_base() && (name.is_in("models") || name.leaf().starts_with(char::is_uppercase))
-        });
-        (is_layer && made.is_some_and(|name| name.leaf() != "Parameter"))
+        self.as_call().and_then(Call::library_name).is_some_and(LibraryName::makes_module)
             || self.instance_of().is_some_and(|class| class.module_framework().is_some())
     }
 }
@@ -52,44 +48,72 @@ impl Class<'_> {
         self.library_bases().iter().any(|base| base.is_lightning_module())
     }
 
-    /// Whether it supplies its own gradient.
-    fn is_autograd_function(self) -> bool {
-        self.method("backward").is_some() && self.method("forward").is_some()
-            || self.library_bases().iter().any(|base| base.framework().is_some() && base.leaf() == "Function")
+    /// False only if each thing that its constructors make or keep is seen to have no weights.
+    pub(super) fn may_have_weights(self) -> bool {
+        self.may_have_weights_within(MAX_NESTING)
     }
+
+    fn may_have_weights_within(self, depth: u8) -> bool {
+        let Some(depth) = depth.checked_sub(1) else { return true };
+        let may_be_layer = |origin: Origin| match (origin, origin.instance_of(), origin.as_call()) {
+            (Origin::Param(function, position), ..) => {
+                Role::Model.is_suggested_by(&function.params()[position].name.text)
+            }
+            (_, Some(class), _) => class.module_framework().is_some() && class.may_have_weights_within(depth),
+            (_, _, Some(call)) => match call.library_name() {
+                Some(name) => {
+                    has_weights(name) || !(name.package() == "builtins" || is_known_package(name.package()))
+                }
+                None => {
+                    call.operation().is_none()
+                        && call.expr.parent().is_none()
+                        && call.expr.assigned_to().is_some()
+                }
+            },
+            _ => false,
+        };
+        let constructors = self.ancestry().into_iter().filter_map(|class| class.own_method("__init__"));
+        let mut made = constructors.flat_map(|init| init.stmt.exprs()).filter(|expr| {
+            expr.as_call().is_some() || (expr.parent().is_none() && expr.assigned_to().is_some())
+        });
+        self.library_bases().into_iter().any(has_weights)
+            || made.any(|expr| expr.values().present().any(may_be_layer))
+    }
+}
+
+/// Whether the library's layer or model has weights, or is a container that usually holds some.
+fn has_weights(layer: LibraryName) -> bool {
+    layer.framework().is_some()
+        && (layer.is_in("models")
+            || layer.is_in("hub")
+            || matches!(layer.leaf(), "Sequential" | "ModuleList" | "ModuleDict")
+            || matches!(library::op_kind(layer.leaf()), Some(OpKind::Affine | OpKind::Weighted)))
 }
 
 impl Call<'_> {
     /// Whether it runs a model, or layers with weights, on some input.
     pub fn runs_model(self) -> bool {
         let callee = self.method_on("forward").unwrap_or(self.callee());
-        let is_loss = callee.written_name().is_some_and(names::is_loss);
-        let is_loss_class = |class: Class| names::is_loss(class.name());
-        let is_in_model = || callee.function().is_some_and(|it| !it.class().is_some_and(is_loss_class));
         let gives_prediction = || {
             let result = self.expr.assigned_to().and_then(Expr::written_name);
-            result.is_some_and(names::is_prediction) && self.operation().is_none()
+            result.is_some_and(|name| Role::Prediction.is_suggested_by(name)) && self.operation().is_none()
         };
         let has_parameters = || {
             let mut asked = callee.calls_near("parameters", 8).filter_map(Call::receiver);
             asked.any(|owner| owner.text() == callee.text() && owner.function() == callee.function())
         };
-        !self.args().is_empty()
-            && callee.values().all(|origin| match (origin.instance_of(), origin) {
-                (Some(_), Origin::Instance(_)) => origin.is_module() && is_in_model(),
-                (Some(class), _) => {
-                    origin.is_module() && !is_loss && !is_loss_class(class) && has_weights(origin)
-                }
-                (_, Origin::Function(_) | Origin::Class(_) | Origin::Library(_)) => false,
-                _ if origin.is_module() => has_weights(origin),
-                // What cannot be seen is judged by its name, its result's name, or its other uses.
-                _ => {
-                    !is_loss
-                        && (callee.written_name().is_some_and(names::is_model)
-                            || gives_prediction()
-                            || has_parameters())
-                }
-            })
+        let is_model = |origin: Origin| match (origin.instance_of(), origin) {
+            (Some(class), Origin::Instance(_)) => origin.is_module() && !class.is_criterion(),
+            (Some(class), _) => origin.is_module() && !class.is_criterion() && class.may_have_weights(),
+            (_, Origin::Function(_) | Origin::Class(_) | Origin::Library(_)) => false,
+            _ if origin.is_module() => origin.as_call().and_then(Call::library_name).is_some_and(has_weights),
+            // What cannot be seen is judged by its name, its result's name, or its other uses.
+            _ => {
+                !callee.has_role(Role::Criterion)
+                    && (callee.has_role(Role::Model) || gives_prediction() || has_parameters())
+            }
+        };
+        !self.args().is_empty() && callee.values().all(is_model)
     }
 
     /// Whether it constructs a PyTorch layer that has weights.
@@ -153,48 +177,5 @@ impl<'p> Expr<'p> {
         let values = self.values();
         values.all(holds)
             || values.present().any(|origin| matches!(origin, Origin::Updated(_)) && holds(origin))
-    }
-}
-
-impl Function<'_> {
-    /// Whether what it returns is meant to be differentiated.
-    pub fn computes_loss(self) -> bool {
-        let class = self.class();
-        let is_named_so = match (self.name(), class) {
-            ("training_step", Some(_)) => true,
-            ("__call__", Some(class)) if class.module_framework().is_none() => {
-                let name = class.name().trim_end_matches(|letter: char| !letter.is_lowercase());
-                ["Loss", "loss", "Criterion"].iter().any(|ending| name.ends_with(ending))
-            }
-            ("forward" | "__call__", Some(class)) => {
-                names::is_loss(class.name()) && !names::is_reporting(class.name())
-            }
-            (name, _) => names::is_loss(name) && !names::is_part_for_loss(name) && !self.only_reports(),
-        };
-        is_named_so && !class.is_some_and(Class::is_autograd_function)
-    }
-
-    /// Whether its name, or its class's, says that it evaluates or logs.
-    pub fn only_reports(self) -> bool {
-        names::is_reporting(self.name())
-            || self.class().is_some_and(|class| names::is_reporting(class.name()))
-    }
-}
-
-/// A module of the project has weights unless its `__init__` plainly makes none.
-fn has_weights(module: Origin) -> bool {
-    match (module.instance_of(), module.as_call()) {
-        (Some(class), _) => class
-            .method("__init__")
-            .is_some_and(|init| init.stmt.calls().count() > 2 || init.params().len() > 1),
-        (_, Some(made)) => {
-            made.makes_weights()
-                || made.library_name().is_some_and(|name| {
-                    name.is_in("models")
-                        || name.leaf() == "Sequential"
-                        || library::op_kind(name.leaf()) == Some(OpKind::Affine)
-                })
-        }
-        _ => false,
     }
 }

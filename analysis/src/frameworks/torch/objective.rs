@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Cut, CutKind, GradMode, OpKind, ValueType, names, torch_equivalent};
+use super::{Cut, CutKind, GradMode, OpKind, Role, ValueType, torch_equivalent};
 use crate::python::semantic::{Call, Expr, File, Function, Origin, Update};
 use crate::python::syntax::{BinaryOp, ExprKind};
 
@@ -71,8 +71,8 @@ impl<'p> Function<'p> {
         let is_argument =
             |expr: Expr<'p>| expr.parent().and_then(Expr::as_call).is_some_and(|it| it.callee() != expr);
         let has_data_or_optimizer = |expr: Expr<'p>| match expr.written_name() {
-            Some(name) if expr.is_iterated() => names::is_batch_source(name),
-            Some(name) => is_step && names::has_word(name, &["optimizer"]) && is_argument(expr),
+            Some(_) if expr.is_iterated() => expr.has_role(Role::Loader),
+            Some(_) => is_step && is_argument(expr) && expr.has_role(Role::Optimizer),
             None => false,
         };
         self.stmt.calls().any(|call| call.as_backward().is_some() || call.method_on("eval").is_some())
@@ -87,8 +87,9 @@ impl<'p> Function<'p> {
         let Some(cut) = conversion.filter(|cut| !cut.operand.is_loss_value()) else {
             return gradient.form == ValueType::Tensor;
         };
-        let takes_argument_apart =
-            cut.source.as_name().is_some_and(names::is_prediction) && !cut.operand.is_reduced();
+        let takes_argument_apart = cut.source.as_name().is_some()
+            && cut.source.has_role(Role::Prediction)
+            && !cut.operand.is_reduced();
         let is_one_loss = self.class().is_none() && self.name().ends_with("_loss");
         gradient.form == ValueType::Tensor
             || cut.is_applied_directly()
@@ -101,7 +102,7 @@ fn holds_no_loss(result: Expr) -> bool {
     result.values().all(|origin| {
         origin.as_expr().is_some_and(|made| match made.kind() {
             ExprKind::Dict(entries) => entries.iter().all(|&(key, _)| {
-                key.and_then(|key| made.at(key).string()).is_some_and(|key| !names::is_loss(key))
+                key.and_then(|key| made.at(key).string()).is_some_and(|key| !Role::Loss.is_suggested_by(key))
             }),
             _ => false,
         })
@@ -124,7 +125,7 @@ fn loss_results(returned: Expr<'_>) -> Vec<Expr<'_>> {
     }
     let Some(items) = returned.items() else { return vec![returned] };
     let is_loss = |&(position, item): &(usize, Expr)| {
-        position == 0 || item.written_name().is_some_and(names::is_loss) || item.gradient().is_live()
+        position == 0 || item.has_role(Role::Loss) || item.gradient().is_live()
     };
     items.into_iter().enumerate().filter(is_loss).map(|(_, item)| item).collect()
 }
@@ -236,7 +237,7 @@ impl<'p> Terms<'p> {
         let is_figure = gradient
             .fatal_cut()
             .is_some_and(|cut| cut.kind != CutKind::NumPy || gradient.form != ValueType::Tensor);
-        if key.is_some_and(names::is_loss) && !is_figure {
+        if key.is_some_and(|key| Role::Loss.is_suggested_by(key)) && !is_figure {
             self.term(value);
         }
     }
@@ -257,17 +258,15 @@ impl<'p> Terms<'p> {
 }
 
 impl<'p> Expr<'p> {
-    /// Whether it is named as a loss, or is the result of one.
+    /// Whether it is a loss, or the result of something that is taken for a criterion.
     pub fn is_loss_value(self) -> bool {
         let applies_loss = |origin: Origin| {
-            origin.as_call().is_some_and(|call| {
-                !call.losses().is_empty() || call.callee().written_name().is_some_and(names::is_loss)
-            })
+            origin
+                .as_call()
+                .is_some_and(|call| !call.losses().is_empty() || call.callee().has_role(Role::Criterion))
         };
         let value = self.before(&[OpKind::Convert, OpKind::Sum, OpKind::Mean]);
-        [self, value]
-            .iter()
-            .any(|it| it.written_name().is_some_and(names::is_loss) || it.origins().all(applies_loss))
+        [self, value].iter().any(|it| it.has_role(Role::Loss) || it.origins().all(applies_loss))
     }
 
     fn is_reduced(self) -> bool {
@@ -281,7 +280,7 @@ impl<'p> Expr<'p> {
         };
         let matters = |factor: Self| {
             let gradient = factor.gradient();
-            gradient.is_live() || gradient.cut.is_some() || factor.written_name().is_some_and(names::is_loss)
+            gradient.is_live() || gradient.cut.is_some() || factor.has_role(Role::Loss)
         };
         self.at(if op == BinaryOp::Mul && !matters(self.at(left)) { right } else { left }).unscaled()
     }
@@ -352,13 +351,11 @@ impl<'p> Cut<'p> {
 
     /// Whether `step` would cut the same gradient, were this cut undone.
     pub fn is_followed_by(self, step: Expr<'p>) -> bool {
-        let operation = step.as_call().and_then(Call::operation);
-        let cuts = operation
-            .filter(|it| matches!(it.kind, OpKind::Detach | OpKind::ToScalar | OpKind::Wrap | OpKind::Index));
-        step != self.at
-            && cuts
-                .and_then(|it| it.input)
-                .and_then(|input| input.gradient().cut)
-                .is_some_and(|cut| cut.at == self.at)
+        let Some(operation) = step.as_call().and_then(Call::operation) else { return false };
+        let cuts = operation.wraps()
+            || operation.is_stepwise()
+            || matches!(operation.kind, OpKind::Detach | OpKind::ToScalar | OpKind::Index);
+        let earlier = operation.input.and_then(|input| input.gradient().cut);
+        cuts && step != self.at && earlier.is_some_and(|cut| cut.at == self.at)
     }
 }

@@ -24,7 +24,23 @@ impl<'p> Operation<'p> {
         self.settings != self.call
     }
 
+    /// What the parameter `name` receives: the layer's, the function's or the method's.
+    pub fn argument(self, name: &str) -> Argument<'p> {
+        self.settings.argument_named(name)
+    }
+
+    /// Whether it makes a tensor from data: `torch.tensor(x)`, `torch.from_numpy(x)` or `Variable(x)`.
+    pub fn wraps(self) -> bool {
+        self.kind == OpKind::Wrap || self.name == "Variable"
+    }
+
+    /// Whether its result is constant between jumps, so that it stays in the graph with a gradient of zero.
+    pub fn is_stepwise(self) -> bool {
+        matches!(self.name.trim_end_matches('_'), "round" | "floor" | "ceil" | "trunc" | "sign")
+    }
+
     /// An option by its name, or by its position in the function form, where the input is at 0.
+    #[doc(hidden)]
     pub fn option(self, position: impl Into<Option<usize>>, name: &str) -> Argument<'p> {
         let is_input_elsewhere = self.library.is_none() || self.is_layer();
         let position =
@@ -37,9 +53,6 @@ impl<'p> Call<'p> {
     /// The library operation that it performs; for a `Sequential` or a `Compose`, the last one.
     pub fn operation(self) -> Option<Operation<'p>> {
         if let Some(name) = self.library_name() {
-            let input = self.positional(0).or_else(|| {
-                ["input", "inp", "data", "src", "img"].iter().find_map(|key| self.keyword(key).given())
-            });
             let kind = match (name.package(), name.leaf()) {
                 ("builtins", "float" | "int") => OpKind::ToScalar,
                 ("builtins", "list" | "tuple") | ("numpy", "array" | "asarray" | "ascontiguousarray") => {
@@ -58,7 +71,7 @@ impl<'p> Call<'p> {
                 kind,
                 name: name.leaf(),
                 library: Some(name),
-                input,
+                input: self.nth_argument(0).given(),
                 settings: self,
             });
         }

@@ -1,7 +1,7 @@
 //! Void labels: where a target is filled with a value that is no class, and whether it is taken out again.
 
 use super::library;
-use super::{DataLoader, Link, OpKind, Operation, names};
+use super::{DataLoader, Link, OpKind, Operation, Role};
 use crate::python::semantic::{Expr, Origin, Update};
 use crate::python::syntax::{BinaryOp, CompareOp, ExprKind, UnaryOp};
 
@@ -27,7 +27,8 @@ impl<'p> Fill<'p> {
         let is_guarded = || {
             at.stmt().conditions().next().is_some()
                 && at.is_tested()
-                && !at.written_name().is_some_and(names::is_ignored_label)
+                && at.fixed_value().is_none()
+                && !at.has_role(Role::VoidLabel)
         };
         (is_void(value) && !at.stmt().is_skipped() && !is_guarded()).then_some(Self { value, at })
     }
@@ -103,14 +104,11 @@ impl<'p> Expr<'p> {
             return self.children().any(Self::is_selection);
         }
         // Labels that index a table are mapped by it, but anything unknown that indexes labels may be a mask.
-        let indexed =
-            self.ancestors().find_map(Self::as_subscript).and_then(|(whole, _)| whole.written_name());
+        let indexed = self.ancestors().find_map(Self::as_subscript).map(|(whole, _)| whole);
         let is_position = self.value().is_some()
             || matches!(self.kind(), ExprKind::Slice { .. } | ExprKind::Other)
             || self.as_name().is_some_and(|name| name.len() == 1 || matches!(name, "idx" | "index"));
-        let is_table = indexed.is_some_and(|name| {
-            names::has_word(name, &["lut", "table", "map", "mapping", "lookup", "id", "to"])
-        });
+        let is_table = indexed.is_some_and(|whole| whole.has_role(Role::LookupTable));
         self.is_condition() || !(is_position || is_table)
     }
 
@@ -178,8 +176,9 @@ impl<'p> Operation<'p> {
         if self.name == "where" {
             return self.call.arg_values().skip(1).find_map(Fill::of);
         }
-        let (position, keywords) = library::fill_argument(self.package(), self.name);
-        let value = keywords.iter().find_map(|keyword| self.option(position, keyword).given());
-        Fill::of(value.filter(|_| matches!(self.kind, OpKind::Pad | OpKind::Create | OpKind::Replace))?)
+        if !matches!(self.kind, OpKind::Pad | OpKind::Create | OpKind::Replace) {
+            return None;
+        }
+        Fill::of(library::FILL_PARAMETERS.iter().find_map(|name| self.argument(name).given())?)
     }
 }

@@ -4,12 +4,13 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::{Def, DefId, DefKind, Index, Projection, Scope, Variable};
+use crate::python::hooks;
 use crate::python::syntax::{Block, ExprId, ExprKind, Param, StmtId, StmtKind, Tree};
 
 pub(super) const UNKNOWN: DefId = DefId(0);
 
-const CONTAINER_UPDATES: [&str; 10] =
-    ["add", "add_module", "append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"];
+const CONTAINER_UPDATES: [&str; 9] =
+    ["add", "append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"];
 
 pub(super) fn build(tree: &Tree) -> Index {
     let index = Index {
@@ -80,8 +81,9 @@ impl Builder<'_> {
         match &tree[id].kind {
             StmtKind::Expr(value) => {
                 self.read(*value);
-                self.method_update(*value, |name| {
-                    CONTAINER_UPDATES.contains(&name) || (name.ends_with('_') && !name.ends_with("__"))
+                self.method_update(*value, |name, has_arguments| {
+                    hooks::is_updating_method(name, has_arguments)
+                        .unwrap_or(CONTAINER_UPDATES.contains(&name))
                 });
             }
             StmtKind::Assign { targets, value } => {
@@ -316,7 +318,7 @@ impl Builder<'_> {
             }
         }
         // `pop` is the one update whose result is used.
-        inner_calls.into_iter().for_each(|call| self.method_update(call, |name| name == "pop"));
+        inner_calls.into_iter().for_each(|call| self.method_update(call, |name, _| name == "pop"));
     }
 
     /// An expression that binds names of its own.
@@ -390,12 +392,10 @@ impl Builder<'_> {
         }
     }
 
-    fn method_update(&mut self, expr: ExprId, updates: impl Fn(&str) -> bool) {
+    fn method_update(&mut self, expr: ExprId, updates: impl Fn(&str, bool) -> bool) {
         if let ExprKind::Call { callee, args } = &self.tree[expr].kind
             && let ExprKind::Attribute { value, name } = &self.tree[*callee].kind
-            // These two belong to a `GradScaler`, which stays what it was.
-            && !(name == "unscale_" || (name == "update" && args.is_empty()))
-            && updates(name)
+            && updates(name, !args.is_empty())
         {
             self.update(*value);
         }

@@ -1,10 +1,8 @@
-//! Attributes of modules, classes, instances and parsed arguments.
+//! Attributes of modules, classes and instances.
 
-use super::{Argument, Call, Class, Expr, File, Function, Origin, Value};
-use crate::python::syntax::{ExprKind, StmtKind};
-
-/// Classes whose keyword arguments become attributes.
-const NAMESPACES: [&str; 5] = ["AttrDict", "EasyDict", "Munch", "Namespace", "SimpleNamespace"];
+use super::{Argument, Call, Class, Expr, File, Function, Origin, Parameter};
+use crate::python::hooks;
+use crate::python::syntax::{ParamKind, StmtKind};
 
 impl<'p> Expr<'p> {
     /// The origins of this expression, which is `object.name`.
@@ -18,7 +16,8 @@ impl<'p> Expr<'p> {
         let owners = object.values();
         let is_updated = owners.iter().any(|owner| matches!(owner, Origin::Updated(_)));
         for owner in if is_updated { object.initial_values() } else { owners }.present() {
-            let declared = self.file.declared_attribute(owner, name).or_else(|| object.hyperparameter(name));
+            let saved = || Some(hooks::saved_argument(object, name)?.to_vec());
+            let declared = self.file.declared_attribute(owner, name).or_else(saved);
             let mut found = declared.unwrap_or_else(|| vec![Origin::Expr(self)]);
             if !matches!(owner, Origin::Library(_) | Origin::Function(_) | Origin::Instance(_)) {
                 let home = owner.as_expr().map(|made| made.file).filter(|home| *home != self.file);
@@ -31,13 +30,6 @@ impl<'p> Expr<'p> {
             origins.extend(found);
         }
         origins
-    }
-
-    /// Lightning keeps the constructor's arguments in `self.hparams`.
-    fn hyperparameter(self, name: &str) -> Option<Vec<Origin<'p>>> {
-        let init =
-            self.self_class().filter(|_| self.written_name() == Some("hparams"))?.method("__init__")?;
-        Some(init.param_origins(init.params().iter().position(|param| param.name.text == name)?).to_vec())
     }
 }
 
@@ -61,7 +53,7 @@ impl<'p> File<'p> {
                 }
                 match call.library_name() {
                     Some(made) if made.is("builtins", "super") => inherited_attribute(call, name),
-                    Some(made) if NAMESPACES.contains(&made.leaf()) => {
+                    Some(made) if hooks::is_namespace(made) => {
                         Some(call.keyword(name).given()?.origins().to_vec())
                     }
                     _ => instance_attribute(&owner.instance_of()?.ancestry(), owner, name),
@@ -80,44 +72,6 @@ impl<'p> File<'p> {
         });
         stores.flat_map(|&(target, def)| self.def_origins(def, self.expr(target).frame)).collect()
     }
-
-    /// The defaults that the file's `add_argument` calls give to the option stored as `name`.
-    fn option_defaults(self, name: &str, parser: Option<Expr<'p>>) -> Option<Vec<Origin<'p>>> {
-        let is_declaration = |call: &Call| {
-            call.name() == Some("add_argument") && option_name(*call).is_some_and(|dest| dest == name)
-        };
-        // A file may have several parsers, so the function that makes this one is searched first.
-        let mut declared: Vec<_> = parser
-            .and_then(Expr::function)
-            .into_iter()
-            .flat_map(|it| it.stmt.calls())
-            .filter(is_declaration)
-            .collect();
-        if declared.is_empty() {
-            declared.extend(self.calls_named("add_argument").filter(is_declaration));
-        }
-        let overrides: Vec<_> =
-            self.calls_named("set_defaults").filter_map(|call| call.keyword(name).given()).collect();
-        let defaults = if overrides.is_empty() {
-            declared.into_iter().map(|call| call.keyword("default").given()).collect::<Option<_>>()?
-        } else {
-            overrides
-        };
-        let origins: Vec<_> = defaults.into_iter().flat_map(Expr::origins).collect();
-        let is_required = origins.iter().all(|origin| origin.is_none());
-        (!is_required).then(|| [origins, vec![Origin::Overridable]].concat())
-    }
-}
-
-fn option_name(declaration: Call) -> Option<String> {
-    let text = |expr: Expr<'_>| {
-        if let Some(Value::Str(text)) = expr.fixed_value() { Some(text.to_owned()) } else { None }
-    };
-    let flags: Vec<_> =
-        (0..).map_while(|position| declaration.positional(position)).filter_map(text).collect();
-    let flag = flags.iter().find(|flag| flag.starts_with("--")).or(flags.first());
-    let implied = || Some(flag?.trim_start_matches('-').replace('-', "_"));
-    declaration.keyword("dest").given().map_or_else(implied, text)
 }
 
 /// `super().name`
@@ -159,10 +113,10 @@ fn instance_attribute<'p>(
                 break;
             }
         }
-        if let Some(buffer) =
-            class.own_method("__init__").and_then(|init| registered_buffer(instance, init, name))
+        if let Some(init) = class.own_method("__init__")
+            && let Some(value) = hooks::registered_attribute(init, name)
         {
-            origins.extend(buffer.origins().iter());
+            origins.extend(constructor(instance, init).stmt.expr(value.id).origins().iter());
             break;
         }
         if let Some(member) =
@@ -173,16 +127,6 @@ fn instance_attribute<'p>(
         }
     }
     Some(origins).filter(|origins| !origins.is_empty())
-}
-
-/// The tensor that `self.register_buffer(name, tensor)` makes an attribute.
-fn registered_buffer<'p>(instance: Origin<'p>, init: Function<'p>, name: &str) -> Option<Expr<'p>> {
-    init.stmt.file.calls_named("register_buffer").next()?;
-    let mut calls = init.stmt.calls().filter(|call| call.name() == Some("register_buffer"));
-    let call = calls.find(|call| {
-        call.positional(0).is_some_and(|key| matches!(key.kind(), ExprKind::Str(key) if key == name))
-    })?;
-    Some(constructor(instance, init).stmt.expr(call.positional(1)?.id))
 }
 
 /// `init` as it ran for `instance`, reached through each `super().__init__(…)` on the way.
@@ -224,14 +168,15 @@ impl<'p> Class<'p> {
 
     /// What the construction of a dataclass, or a class like one, passes for its field.
     fn field_argument(self, instance: Origin<'p>, name: &str) -> Option<Vec<Origin<'p>>> {
-        let mut fields = self.body().filter_map(|stmt| match stmt.kind() {
-            StmtKind::AnnAssign { target, .. } => Some(stmt.expr(*target).kind()),
+        let fields = self.body().filter_map(|stmt| match stmt.kind() {
+            StmtKind::AnnAssign { target, .. } => stmt.expr(*target).as_name(),
             _ => None,
         });
-        let position =
-            fields.position(|field| matches!(field, ExprKind::Name(written) if written == name))?;
-        let construction = instance.as_call().filter(|_| self.method("__init__").is_none())?;
-        match construction.argument(position, name) {
+        let fields: Vec<_> = fields.map(|name| Parameter { name, kind: ParamKind::Positional }).collect();
+        if !fields.iter().any(|field| field.name == name) || self.method("__init__").is_some() {
+            return None;
+        }
+        match instance.as_call()?.bind(fields, name) {
             Argument::Given(value) => Some(value.origins().to_vec()),
             Argument::Unknown => Some(vec![Origin::Unknown]),
             Argument::Absent => None,

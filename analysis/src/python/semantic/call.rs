@@ -1,6 +1,7 @@
 //! Calls: their arguments, and the project functions that they run.
 
 use super::{Expr, Function, LibraryName, Origin};
+use crate::python::hooks;
 use crate::python::syntax::{Arg, ArgKind, ExprKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -114,16 +115,16 @@ impl<'p> Call<'p> {
 
     /// What a wrapper such as `enumerate(…)`, `zip(…)`, `tqdm(…)` or a progress logger of the project iterates over.
     pub fn iterated(self) -> Vec<Expr<'p>> {
-        match self.library_name().map(|name| (name.package(), name.leaf())) {
-            Some(("builtins", "zip")) => self.arg_values().collect(),
-            Some(
-                ("builtins", "enumerate" | "iter" | "list" | "reversed" | "tuple")
-                | ("itertools", "cycle" | "islice")
-                | ("tqdm", _)
-                | ("rich", "track"),
-            ) => self.argument(0, "iterable").given().into_iter().collect(),
-            Some(_) => Vec::new(),
-            None => self.entries().into_iter().filter_map(Function::yielded_iterable).collect(),
+        let Some(name) = self.library_name() else {
+            return self.entries().into_iter().filter_map(Function::yielded_iterable).collect();
+        };
+        let first = || Vec::from_iter(self.argument(0, "iterable").given());
+        match (name.package(), name.leaf()) {
+            ("builtins", "zip") => self.arg_values().collect(),
+            ("builtins", "enumerate" | "iter" | "list" | "reversed" | "tuple")
+            | ("itertools", "cycle" | "islice") => first(),
+            _ if hooks::is_progress_bar(name) => first(),
+            _ => Vec::new(),
         }
     }
 
@@ -137,7 +138,7 @@ impl<'p> Call<'p> {
             Origin::Class(class) => class.method("__init__")?.entered(self, Some(Origin::Expr(self.expr))),
             _ => {
                 let class = callee.instance_of()?;
-                class.method("__call__").or_else(|| class.method("forward"))?.entered(self, Some(callee))
+                hooks::CALLED_METHODS.iter().find_map(|name| class.method(name))?.entered(self, Some(callee))
             }
         };
         self.callee().values().present().map(enter).collect::<Option<_>>().unwrap_or_default()
@@ -147,9 +148,11 @@ impl<'p> Call<'p> {
     pub fn results(self) -> Option<Vec<Expr<'p>>> {
         let entries = self.entries();
         let returns_plainly = |function: &Function| function.name() != "__init__" && !function.is_generator();
-        let results =
-            entries.iter().all(returns_plainly).then(|| entries.iter().flat_map(|entry| entry.returns()))?;
-        Some(results.filter(|result| !result.stmt().is_skipped()).collect::<Vec<_>>())
-            .filter(|all| !all.is_empty())
+        if !entries.iter().all(returns_plainly) {
+            return None;
+        }
+        let results = entries.iter().flat_map(|entry| entry.returns());
+        let results: Vec<_> = results.filter(|result| !result.stmt().is_skipped()).collect();
+        if results.is_empty() { None } else { Some(results) }
     }
 }

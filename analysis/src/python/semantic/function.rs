@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::node::FrameId;
 use super::{Call, Class, Expr, Origin, Origins, Program, Stmt};
+use crate::python::hooks;
 use crate::python::syntax::{self, ExprKind, Param, ParamKind, StmtKind};
 
 /// How many calls deep a value is followed.
@@ -172,7 +173,7 @@ impl<'p> Function<'p> {
         let mut calls: Vec<_> = file.calls_named(self.name()).filter(may_be_ours).collect();
         match self.name() {
             "__init__" => calls.extend(file.calls_named(class.name())),
-            "forward" | "__call__" => {
+            name if hooks::CALLED_METHODS.contains(&name) => {
                 calls.extend(class.stmt.calls().filter(|call| call.callee().as_name() == Some("self")));
                 calls.extend(file.calls_named(class.name()).flat_map(|made| made.expr.applications(4)));
             }
@@ -207,7 +208,7 @@ impl<'p> Function<'p> {
     }
 
     /// Where the parameter at `position` gets its value.
-    pub(super) fn param_origins(self, position: usize) -> Origins<'p> {
+    pub(crate) fn param_origins(self, position: usize) -> Origins<'p> {
         let (frame, param) = (self.frame(), &self.params()[position]);
         if position < self.implicit_params()
             && let Some(class) = self.class()
@@ -224,11 +225,8 @@ impl<'p> Function<'p> {
             return open;
         }
         let default = param.default.map(|default| self.stmt.file.expr(default).origins());
-        if let Some(Frame { call: Some(call), receiver, .. }) = frame {
-            let written = position - usize::from(receiver.is_some()) * self.implicit_params();
-            return match call
-                .argument((param.kind == ParamKind::Positional).then_some(written), &param.name.text)
-            {
+        if self.call().is_some() {
+            return match self.argument(&param.name.text) {
                 super::Argument::Given(value) => value.origins(),
                 super::Argument::Absent => default.unwrap_or(open),
                 super::Argument::Unknown => open,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Expr, File, Origin, Origins, Program, Stmt};
-use crate::frameworks::torch::is_known_package;
+use crate::python::hooks::is_known_package;
 use crate::python::index::DefKind;
 use crate::python::syntax::{Alias, ExprKind, StmtKind};
 use crate::workspace::EntryKind;

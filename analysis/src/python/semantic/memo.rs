@@ -1,4 +1,11 @@
 //! Remembers answers to questions that may depend on themselves, and bounds the work spent on one.
+//!
+//! Loops make questions circular: the value of `total` in `total = total + x` depends on that very statement.
+//! A question that meets itself gets an empty answer, and the search goes on along its other paths. The
+//! question at the head of the cycle sees every path, so its answer is whole and is kept. Those inside the
+//! cycle have seen only a part, so they are forgotten and worked out again if they are asked by themselves.
+//! As in Tarjan's search for components, depth tells the two apart: each question notes the outermost
+//! unfinished question that it met.
 
 use std::cell::{Cell, RefCell};
 use std::hash::Hash;

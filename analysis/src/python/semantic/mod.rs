@@ -5,7 +5,9 @@
 //! was entered, so a parameter leads to that call's argument.
 
 mod aliases;
+mod argparse;
 mod attribute;
+mod binder;
 mod call;
 mod class;
 mod constant;
@@ -21,11 +23,13 @@ mod origins;
 mod program;
 mod usage;
 
+pub use self::binder::Parameter;
 pub use self::call::{Argument, Call};
 pub use self::class::Class;
 pub use self::constant::{Constant, Value};
 pub use self::function::Function;
 pub use self::imports::LibraryName;
+pub(crate) use self::memo::Memo;
 pub use self::node::{Expr, Stmt};
 pub use self::origin::{Origin, Update};
 pub use self::origins::Origins;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::node::FrameId;
 use super::origins::MAX_ORIGINS;
 use super::{Call, Class, Expr, File, Function, LibraryName, Origins, Stmt};
-use crate::frameworks::torch;
+use crate::python::hooks;
 use crate::python::index::{DefId, DefKind};
 use crate::python::syntax::{BinaryOp, ExprKind, StmtKind};
 
@@ -151,7 +151,7 @@ impl<'p> Expr<'p> {
             let through = |origin: Origin<'p>| {
                 let call = origin.as_call()?;
                 let results =
-                    torch::wrapped_model(call).map(|model| vec![model]).or_else(|| call.results())?;
+                    hooks::wrapped_model(call).map(|model| vec![model]).or_else(|| call.results())?;
                 Some(results.into_iter().flat_map(Self::values).collect())
             };
             origins.iter().flat_map(|&origin| through(origin).unwrap_or(Origins::One(origin))).collect()
@@ -222,7 +222,7 @@ impl<'p> Expr<'p> {
     }
 
     fn identities(self, depth: u8) -> Vec<Origin<'p>> {
-        let identity = |origin: Origin<'p>| match origin.as_expr().and_then(torch::same_model) {
+        let identity = |origin: Origin<'p>| match origin.as_expr().and_then(hooks::same_model) {
             Some(object) if depth < 3 => object.identities(depth + 1),
             _ => vec![origin],
         };

@@ -14,7 +14,7 @@ use super::function::Frame;
 use super::memo::{Budget, Memo};
 use super::node::FrameId;
 use super::{Call, Class, Expr, Function, Origins, Stmt};
-use crate::frameworks::torch::Gradient;
+use crate::python::hooks::Caches;
 use crate::python::index::Index;
 use crate::python::syntax::{ExprId, StmtId, Tree};
 use crate::source::Unreadable;
@@ -35,7 +35,7 @@ pub struct Program<'p> {
     pub(super) imports: Memo<(Stmt<'p>, usize), Origins<'p>>,
     pub(super) callers: Memo<Stmt<'p>, Rc<[Function<'p>]>>,
     pub(super) lineages: Memo<Class<'p>, Rc<[super::Origin<'p>]>>,
-    pub(crate) gradients: Memo<Expr<'p>, Gradient<'p>>,
+    pub(crate) caches: Caches<'p>,
 }
 
 struct Module<'p> {
@@ -59,7 +59,7 @@ impl<'p> Program<'p> {
             imports: Memo::default(),
             callers: Memo::default(),
             lineages: Memo::default(),
-            gradients: Memo::default(),
+            caches: Caches::default(),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::iter::successors;
 
 use super::{Call, Class, Expr, Function, Stmt};
+use crate::python::hooks;
 use crate::python::index::DefKind;
 
 /// How many uses of one object are followed at each step.
@@ -150,7 +151,7 @@ impl<'p> Function<'p> {
             heirs.chain(family.iter().copied()).flat_map(|class| class.stmt.exprs()).any(reads)
         };
         let captures_all =
-            self.stmt.calls().any(|call| matches!(call.name(), Some("locals" | "save_hyperparameters")));
+            self.stmt.calls().any(|call| call.name() == Some("locals") || hooks::saves_arguments(call));
         if is_rebound || captures_all || stored_as.is_some_and(is_read) {
             return None;
         }

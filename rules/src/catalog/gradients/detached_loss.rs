@@ -1,8 +1,9 @@
 use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective};
+use trainlint_analysis::python::semantic::{Call, Expr};
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
-use crate::{Finding, Fix, Rule};
+use crate::{Edit, Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule = rule!("detached-loss", Warning).on_code(&[&triggers::OBJECTIVE], check);
 
@@ -26,20 +27,26 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
 }
 
 fn fix<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix> {
-    // With a second cut further on, removing this one would cure nothing.
-    let cuts_again = |step: &_| cut.is_followed_by(*step);
-    if cut.kind == CutKind::Discrete || objective.expr.dependencies().iter().any(cuts_again) {
+    if cut.kind == CutKind::Discrete {
         return None;
     }
-    let is_list =
-        cut.operand.initial_values().all(|made| made.as_expr().is_some_and(|made| made.is_sequence()));
+    // The two steps of `Variable(loss.data)` go together.
+    let wraps_it = |outer: &Expr<'p>| {
+        let operation = outer.as_call().and_then(Call::operation);
+        operation.is_some_and(|it| it.wraps() && it.input == Some(cut.at))
+    };
+    let whole = cut.at.parent().filter(wraps_it).unwrap_or(cut.at);
+    // With a second cut further on, removing this one would cure nothing.
+    if objective.expr.dependencies().iter().any(|&step| step != whole && cut.is_followed_by(step)) {
+        return None;
+    }
+    let is_list = cut.operand.initial_values().all(|made| made.as_expr().is_some_and(Expr::is_sequence));
     let edits = if cut.kind == CutKind::Rewrap && is_list {
-        let (torch, import) = edits::spell_module(cut.at, "torch")?;
-        let stacked =
-            crate::Edit::replace(cut.at.location(), format!("{torch}.stack({})", cut.operand.text()));
+        let (torch, import) = edits::spell_module(whole, "torch")?;
+        let stacked = Edit::replace(whole.location(), format!("{torch}.stack({})", cut.operand.text()));
         import.into_iter().chain([stacked]).collect()
     } else {
-        edits::unwrap(cut.at, cut.operand)
+        edits::unwrap(whole, cut.operand)
     };
     Some(Fix::new("Keep the tensor and its graph", false, edits))
 }

@@ -42,8 +42,10 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
                 edits.extend(removal.map_or_else(|| edits::unwrap(call.expr, tensor), |edit| vec![edit]));
                 only_swaps = false;
             }
-            (None, Some(operation)) if operation.kind == OpKind::Wrap && takes_array => {
-                edits.extend(edits::unwrap(call.expr, call.positional(0)?));
+            (None, Some(operation))
+                if operation.wraps() && operation.input.is_some_and(went_through_numpy) =>
+            {
+                edits.extend(edits::unwrap(call.expr, wrapped_value(operation.input?)?));
                 only_swaps = false;
             }
             (None, Some(operation))
@@ -61,9 +63,21 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
 
 /// An array whose numbers came from a tensor.
 fn was_tensor(expr: Expr) -> bool {
+    expr.gradient().form == ValueType::Host && went_through_numpy(expr)
+}
+
+fn went_through_numpy(expr: Expr) -> bool {
     let gradient = expr.gradient();
-    gradient.form == ValueType::Host
-        && (gradient.host_copy.is_some() || gradient.cut.is_some_and(|cut| cut.kind == CutKind::NumPy))
+    gradient.host_copy.is_some() || gradient.cut.is_some_and(|cut| cut.kind == CutKind::NumPy)
+}
+
+/// What can stand in place of `torch.tensor(data)` once `data` is computed with tensors. A list cannot.
+fn wrapped_value(data: Expr<'_>) -> Option<Expr<'_>> {
+    if let Some(&[only]) = data.as_items().as_deref() {
+        return Some(only);
+    }
+    let is_list = data.initial_values().iter().any(|made| made.as_expr().is_some_and(Expr::is_sequence));
+    if is_list { None } else { Some(data) }
 }
 
 /// Whether one of the arrays is also used outside the loss, or by an attribute that tensors lack.

@@ -1,9 +1,9 @@
 use std::cell::OnceCell;
 
 use trainlint_analysis::frameworks::torch::{
-    Fill, Framework, Loss, LossKind, OpKind, TargetHistory, is_void, names,
+    Fill, Framework, Loss, LossKind, OpKind, Role, TargetHistory, is_void,
 };
-use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function};
+use trainlint_analysis::python::semantic::{Argument, Call, Expr};
 use trainlint_analysis::python::syntax::{BinaryOp, ExprKind};
 use trainlint_analysis::source::Location;
 
@@ -60,7 +60,7 @@ fn check(cx: &Context) -> Vec<Finding> {
             && history.is_from_data
             && history.fills.is_empty()
             && file.ignoring.is_empty();
-        let is_risky = is_unguarded && is_for_segmentation(loss, target, &history);
+        let is_risky = is_unguarded && is_for_segmentation(loss, &history);
         (is_risky && !file.tests_for_255.get_or_init(|| cx.file.tests_labels_for(255))).then(|| note(loss))
     })
 }
@@ -102,7 +102,7 @@ fn fix(loss: Loss, value: &str, safe: bool) -> Option<Fix> {
 }
 
 fn has_room_for_void(one_hot: Loss) -> bool {
-    one_hot.call.argument(1, "num_classes").given().is_none_or(|classes| match classes.int() {
+    one_hot.option("num_classes").given().is_none_or(|classes| match classes.int() {
         Some(count) => count > 255,
         // `num_classes + 1`, where the void label is `num_classes`.
         None => matches!(classes.kind(), ExprKind::Binary { op: BinaryOp::Add, .. }),
@@ -120,7 +120,7 @@ fn unread_parameter(loss: Loss) -> Option<VoidLabel> {
     let ancestry = user.class().map(|class| class.ancestry()).unwrap_or_default();
     let constructors = ancestry.into_iter().filter_map(|class| class.own_method("__init__"));
     std::iter::once(user).chain(constructors).find_map(|owner| {
-        let param = owner.params().iter().find(|param| names::is_ignored_label(&param.name.text))?;
+        let param = owner.params().iter().find(|param| Role::VoidLabel.is_suggested_by(&param.name.text))?;
         let (name, stored_as) =
             (&param.name.text, owner.unused_param(&param.name.text, user.class())?.stored_as);
         let default = param.default.map(|default| owner.stmt.expr(default));
@@ -185,14 +185,12 @@ fn void_in_data<'p>(
     loss: Loss<'p>,
     history: &TargetHistory<'p>,
 ) -> Option<VoidLabel> {
-    let is_image_level = is_named_by(loss, |name| {
-        names::has_word(
-            name,
-            &["cls", "class", "classify", "classifier", "classification", "domain", "scene"],
-        )
-    });
     // An author who ignores void labels in one loss has thought about the others.
-    if !history.is_from_data || history.reaches_dataset || is_image_level || !file.ignoring.is_empty() {
+    if !history.is_from_data
+        || history.reaches_dataset
+        || loss.is_named_as_image_level()
+        || !file.ignoring.is_empty()
+    {
         return None;
     }
     let from_fill =
@@ -218,24 +216,12 @@ fn void_in_data<'p>(
     })
 }
 
-/// Whether the name of the loss's target, its function or its class passes the test.
-fn is_named_by(loss: Loss, test: impl Fn(&str) -> bool) -> bool {
-    let function = loss.call.expr.function();
-    let class = function.and_then(Function::class).map(|class| class.name());
-    [loss.target().and_then(Expr::written_name), function.map(Function::name), class]
-        .into_iter()
-        .flatten()
-        .any(test)
-}
-
-fn is_for_segmentation<'p>(loss: Loss<'p>, target: Expr<'p>, history: &TargetHistory<'p>) -> bool {
-    let says_so = is_named_by(loss, names::is_segmentation);
+fn is_for_segmentation<'p>(loss: Loss<'p>, history: &TargetHistory<'p>) -> bool {
     let datasets = history.loaders.iter().flat_map(|loader| loader.datasets());
     let model = loss.input().map(|input| input.gradient().sources).unwrap_or_default();
     let models = model.into_iter().filter_map(|output| output.as_call()?.callee().values().only()?.as_call());
     let mut made = datasets.chain(models).filter_map(|call| call.library_name());
     let is_dense =
         made.any(|name| name.is_in("segmentation") || name.package() == "segmentation_models_pytorch");
-    let is_class_level = target.written_name().is_some_and(|name| names::has_word(name, &["cls", "class"]));
-    (says_so || is_dense) && !is_class_level
+    (is_dense || loss.is_named_as_segmentation()) && !loss.has_image_level_target()
 }

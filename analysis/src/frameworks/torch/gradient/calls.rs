@@ -1,15 +1,14 @@
 //! The gradient of what a call returns: a model's, a loss's or a library operation's.
 
 use super::{CutKind, Gradient, ValueType, of_all};
-use crate::frameworks::torch::{LossKind, OpKind, Operation, names};
+use crate::frameworks::torch::{LossKind, OpKind, Operation, Role, names};
 use crate::python::semantic::{Call, Expr, Origin};
 
 impl<'p> Call<'p> {
     /// Whether it reads as `criterion(output, target)`, and not as a head or a critic that has weights to train.
     fn is_plain_criterion(self) -> bool {
-        let is_loss = self.name().is_some_and(names::is_loss);
-        let is_plain = matches!(self.name(), Some("criterion" | "loss_fn" | "loss_func" | "loss_function"));
-        !is_loss || (is_plain && self.args().len() == 2)
+        !self.callee().has_role(Role::Criterion)
+            || (self.name().is_some_and(names::is_plain_criterion) && self.args().len() == 2)
     }
 
     pub(super) fn result_gradient(self) -> Gradient<'p> {
@@ -43,10 +42,7 @@ impl<'p> Call<'p> {
             return Gradient { form: ValueType::Tensor, ..arguments().and(assumed) };
         }
         if self.runs_model() {
-            return Gradient::prediction(
-                self.expr,
-                callee.written_name().is_some_and(names::is_frozen_model),
-            );
+            return Gradient::prediction(self.expr, callee.is_frozen_model());
         }
         if let Some(operation) = self.operation() {
             return operation.gradient();
@@ -58,15 +54,13 @@ impl<'p> Call<'p> {
             return Gradient::default();
         }
         let on_host = self.receiver().map(Expr::gradient).filter(|receiver| receiver.form == ValueType::Host);
-        let passes_through = callee.written_name().is_some_and(names::is_loss)
+        let passes_through = callee.has_role(Role::Criterion)
             || self.name() == Some("scale")
             || !self.iterated().is_empty()
             || library.is_some_and(|name| matches!(name.package(), "builtins" | "math"));
         match on_host {
             Some(receiver) => receiver.and(arguments()),
-            None if passes_through
-                && !self.arg_values().any(|arg| arg.written_name().is_some_and(names::is_model)) =>
-            {
+            None if passes_through && !self.arg_values().any(|arg| arg.has_role(Role::Model)) => {
                 // A criterion may hold weights of its own, or compute its prediction from a batch.
                 let given = arguments();
                 let may_train_itself = match given.cut {
@@ -98,15 +92,22 @@ impl<'p> Operation<'p> {
             },
             OpKind::Wrap => {
                 let data = self.call.positional(0).unwrap_or(input);
-                // These two hand a tensor back as it is.
-                let keeps_history = self.name == "as_tensor" || self.package() == Some("megengine");
-                if keeps_history && data.items().is_none() {
+                // Given a tensor, all but these hand it back as it is. Given a list, all copy its numbers.
+                let copies =
+                    matches!(self.name, "tensor" | "new_tensor") && self.package() != Some("megengine");
+                let is_list =
+                    data.initial_values().iter().any(|it| it.as_expr().is_some_and(Expr::is_sequence));
+                if !copies && !is_list {
                     Gradient { form: ValueType::Tensor, ..data.gradient() }
                 } else {
                     data.gradient().cut_by(CutKind::Rewrap, at, data, ValueType::Tensor)
                 }
             }
+            OpKind::Convert if self.name == "Variable" => {
+                input.gradient().cut_by(CutKind::Rewrap, at, input, ValueType::Tensor)
+            }
             OpKind::Index | OpKind::Compare => at.discrete(input),
+            OpKind::Math if self.is_stepwise() => at.discrete(input),
             OpKind::Create | OpKind::Describe => Gradient::default(),
             OpKind::Weighted | OpKind::Affine => Gradient::opaque(),
             OpKind::Convert if input.gradient().is_live() && self.makes_integers() => {

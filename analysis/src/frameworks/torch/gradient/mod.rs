@@ -3,8 +3,8 @@
 mod calls;
 
 use super::library::{OpKind, TENSOR_METADATA};
-use super::{GradMode, Link, names};
-use crate::python::semantic::{Call, Expr, Function, Origin, Update};
+use super::{GradMode, Link, Role};
+use crate::python::semantic::{Call, Expr, Origin, Update};
 use crate::python::syntax::{CompareOp, ExprKind, UnaryOp};
 
 const MAX_SOURCES: usize = 6;
@@ -50,9 +50,9 @@ pub enum CutKind {
     Detach,
     /// `.item()` or `float()`
     Scalar,
-    /// `torch.tensor(…)`
+    /// `torch.tensor(…)` or `Variable(…)`
     Rewrap,
-    /// `argmax` or a comparison
+    /// `argmax`, `round` or a comparison
     Discrete,
     NoGrad,
 }
@@ -122,7 +122,7 @@ fn of_all<'p>(operands: impl IntoIterator<Item = Expr<'p>>) -> Gradient<'p> {
 impl<'p> Expr<'p> {
     pub fn gradient(self) -> Gradient<'p> {
         let program = self.file.program();
-        program.gradients.get(&program.budget, self, Gradient::opaque, || {
+        program.caches.gradients.get(&program.budget, self, Gradient::opaque, || {
             let origins = self.origins();
             let found = origins.given().map(|origin| self.gradient_from(origin)).reduce(Gradient::or);
             match found.unwrap_or_default() {
@@ -131,7 +131,7 @@ impl<'p> Expr<'p> {
                     if unknown.is_opaque
                         && !unknown.is_live()
                         && unknown.cut.is_none()
-                        && self.names_computed_loss() =>
+                        && self.is_reduced_loss() =>
                 {
                     unknown.and(Gradient::prediction(self, true))
                 }
@@ -149,10 +149,11 @@ impl<'p> Expr<'p> {
         })
     }
 
-    fn names_computed_loss(self) -> bool {
-        self.as_name().is_some_and(|name| {
-            name.ends_with("loss") || (names::is_loss(name) && !names::is_hyperparameter(name))
-        }) && self.operation().is_some_and(|made| matches!(made.kind, OpKind::Sum | OpKind::Mean))
+    fn is_reduced_loss(self) -> bool {
+        let is_weight = |name: &str| Role::Setting.is_suggested_by(name) && !name.ends_with("loss");
+        self.as_name().is_some_and(|name| !is_weight(name))
+            && self.operation().is_some_and(|made| matches!(made.kind, OpKind::Sum | OpKind::Mean))
+            && self.has_role(Role::Loss)
     }
 
     fn gradient_from(self, origin: Origin<'p>) -> Gradient<'p> {
@@ -181,57 +182,21 @@ impl<'p> Expr<'p> {
                 unknown
                     if unknown.is_opaque
                         && !unknown.is_live()
-                        && target.written_name().is_some_and(names::is_data) =>
+                        && target.written_name().is_some_and(|name| Role::Data.is_suggested_by(name)) =>
                 {
                     Gradient::default()
                 }
                 known => known,
             },
-            Origin::Param(function, position) => self.param_gradient(function, position),
+            Origin::Param(function, position) => match function.param_role(position) {
+                Some(Role::Prediction) => Gradient::prediction(self, true),
+                Some(_) => Gradient::default(),
+                None => Gradient::opaque(),
+            },
             Origin::Library(_) | Origin::Module(_) | Origin::Function(_) | Origin::Class(_) => {
                 Gradient::default()
             }
             Origin::Instance(_) | Origin::Overridable | Origin::Unknown => Gradient::opaque(),
-        }
-    }
-
-    fn param_gradient(self, function: Function<'p>, position: usize) -> Gradient<'p> {
-        let param = &function.params()[position];
-        let name = param.name.text.as_str();
-        let annotation = param.annotation.map(|range| function.stmt.file.tree().text(range));
-        let default = param.default.map(|default| function.stmt.expr(default).kind());
-        let is_number = matches!(annotation, Some("int" | "float" | "bool" | "str"))
-            || matches!(
-                default,
-                Some(ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Bool(_) | ExprKind::Str(_))
-            );
-        let is_first_of_loss = position == function.implicit_params() && function.computes_loss();
-        // In `some_loss(pred, other)`, the other is the target unless its name says otherwise.
-        let follows_prediction = position == function.implicit_params() + 1
-            && function.computes_loss()
-            && !function.params().iter().any(|other| names::is_label(&other.name.text))
-            && names::has_word(
-                &function.params()[position - 1].name.text,
-                &["pred", "prediction", "logit", "output"],
-            )
-            && !names::has_word(name, &["model", "net", "input", "x", "z", "mu", "aux", "student"]);
-        if is_number
-            || function.name() == "__init__"
-            || annotation.is_some_and(|text| text.contains("ndarray"))
-        {
-            Gradient::default()
-        } else if names::is_prediction(name) {
-            Gradient::prediction(self, true)
-        } else if names::is_data(name) || names::is_hyperparameter(name) || follows_prediction {
-            Gradient::default()
-        } else if is_first_of_loss
-            && !names::is_model(name)
-            && !names::is_loss(name)
-            && is_used_as_tensor(function, name)
-        {
-            Gradient::prediction(self, true)
-        } else {
-            Gradient::opaque()
         }
     }
 
@@ -287,7 +252,9 @@ impl<'p> Expr<'p> {
             "data" => object.gradient().cut_by(CutKind::Detach, self, object, ValueType::Tensor),
             "indices" => self.discrete(object),
             "weight" | "bias" | "grad" => Gradient::opaque(),
-            _ if TENSOR_METADATA.contains(&name) || names::is_hyperparameter(name) => Gradient::default(),
+            _ if TENSOR_METADATA.contains(&name) || Role::Setting.is_suggested_by(name) => {
+                Gradient::default()
+            }
             _ => Gradient { is_doubtful: true, ..object.gradient() },
         }
     }
@@ -296,16 +263,4 @@ impl<'p> Expr<'p> {
 fn is_packed(link: Link) -> bool {
     let Link::Source(Origin::Part { whole, .. }) = link else { return false };
     whole.file.calls_named("pack_padded_sequence").next().is_some()
-}
-
-fn is_used_as_tensor(function: Function, name: &str) -> bool {
-    let uses = function.stmt.exprs().filter(|expr| expr.as_name() == Some(name));
-    uses.filter_map(Expr::parent).any(|outer| match outer.kind() {
-        ExprKind::Binary { .. } | ExprKind::Subscript { .. } => true,
-        ExprKind::Attribute { name, .. } => name == "data" || super::library::op_kind(name).is_some(),
-        _ => outer.as_call().is_some_and(|call| {
-            call.library_name().is_some_and(|it| it.framework().is_some() || it.is_host_math())
-                || !call.losses().is_empty()
-        }),
-    })
 }

@@ -2,34 +2,57 @@
 
 /// Whether one of the words of a `snake_case` or `CamelCase` name is in `words`, in singular or plural.
 pub fn has_word(name: &str, words: &[&str]) -> bool {
-    let bytes = name.as_bytes();
-    let starts_word = |at: usize| {
-        let next_is_lower = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-        bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || next_is_lower)
-    };
-    let mut start = 0;
-    (0..=bytes.len()).any(|at| {
-        let is_letter = bytes.get(at).is_some_and(u8::is_ascii_alphabetic);
-        if is_letter && (at == start || !starts_word(at)) {
-            return false;
-        }
-        let word = &bytes[start..at];
-        start = at + usize::from(!is_letter);
-        let singular = word.strip_suffix(b"s").unwrap_or(word);
-        words
-            .iter()
-            .any(|known| [word, singular].iter().any(|form| form.eq_ignore_ascii_case(known.as_bytes())))
+    words_of(name).any(|word| {
+        let singular = word.strip_suffix('s').unwrap_or(word);
+        words.iter().any(|known| word.eq_ignore_ascii_case(known) || singular.eq_ignore_ascii_case(known))
+    })
+}
+
+/// The runs of ASCII letters in `name`, split where a capital starts a word: `BCESegLoss` has three.
+fn words_of(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|letter: char| !letter.is_ascii_alphabetic()).flat_map(|mut run| {
+        std::iter::from_fn(move || {
+            let bytes = run.as_bytes();
+            let starts_word = |&at: &usize| {
+                let next_is_lower = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+                bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || next_is_lower)
+            };
+            let word;
+            (word, run) = run.split_at((1..bytes.len()).find(starts_word).unwrap_or(bytes.len()));
+            if word.is_empty() { None } else { Some(word) }
+        })
     })
 }
 
 pub fn is_loss(name: &str) -> bool {
-    let has_loss = name.as_bytes().windows(4).any(|part| part.eq_ignore_ascii_case(b"loss"));
-    (has_loss
-        && !has_word(
-            name,
-            &["gloss", "glosse", "glossary", "glossy", "lossless", "lossy", "blossom", "colossal"],
-        ))
-        || has_word(name, &["criterion", "criteria"])
+    words_of(name).any(is_loss_word)
+}
+
+/// Whether it names a kind of loss, such as `MetricLoss` or `FocalLoss2d`, and not a thing for losses.
+pub(super) fn ends_in_loss(name: &str) -> bool {
+    let is_version = |word: &str| word.len() == 1 || word.bytes().all(|byte| byte.is_ascii_uppercase());
+    words_of(name).filter(|word| is_loss_word(word) || !is_version(word)).last().is_some_and(is_loss_word)
+}
+
+/// Authors run the word together with others, as in `regloss` and `lossfn`.
+fn is_loss_word(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    match word.as_str() {
+        "criterion" | "criterions" | "criteria" => true,
+        "gloss" | "glosses" | "lossless" | "lossy" => false,
+        _ => word.starts_with("loss") || word.ends_with("loss") || word.ends_with("losses"),
+    }
+}
+
+/// The usual names of a criterion that takes a prediction and a target, and has no weights of its own.
+pub(crate) fn is_plain_criterion(name: &str) -> bool {
+    matches!(name, "criterion" | "loss_fn" | "loss_func" | "loss_function")
+}
+
+/// Whether two parameters of a loss function read as `(pred, other)`, where the other is the target.
+pub(super) fn are_prediction_and_target(first: &str, second: &str) -> bool {
+    has_word(first, &["pred", "prediction", "logit", "output"])
+        && !has_word(second, &["model", "net", "input", "x", "z", "mu", "aux", "student"])
 }
 
 /// `loss_weights` and `get_loss_mask` name something for a loss, but `loss_mask` is the loss of masks.
@@ -109,6 +132,27 @@ pub fn is_optimizer(name: &str) -> bool {
         && !has_word(name, &["scheduler", "schedule", "sched", "lr", "wrapper"])
 }
 
+pub(super) fn is_grad_scaler(name: &str) -> bool {
+    has_word(name, &["scaler"])
+}
+
+pub(super) fn is_engine(name: &str) -> bool {
+    has_word(name, &["gm", "accelerator", "fabric", "engine", "manager"])
+}
+
+pub(super) fn is_device(name: &str) -> bool {
+    has_word(name, &["device", "dev", "gpu", "rank"])
+}
+
+pub(super) fn is_lookup_table(name: &str) -> bool {
+    has_word(name, &["lut", "table", "map", "mapping", "lookup", "id", "to"])
+}
+
+/// One label for a whole image, as opposed to one for each pixel.
+pub(crate) fn is_image_level(name: &str) -> bool {
+    has_word(name, &["cls", "class", "classify", "classifier", "classification", "domain", "scene"])
+}
+
 pub fn is_ignored_label(name: &str) -> bool {
     has_word(name, &["ignore", "ignored", "void"])
         && has_word(name, &["index", "idx", "label", "lb", "id", "value"])
@@ -129,6 +173,16 @@ mod tests {
         }
         for name in ["gloss", "sign_glosses", "GlossEncoder", "is_lossless", "ColossalAI"] {
             assert!(!is_loss(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_last_word_says_whether_a_class_is_a_loss() {
+        for name in ["MetricLoss", "TrackLoss", "FocalLoss2d", "DiceLossV2", "SetCriterion", "VisLOSS"] {
+            assert!(ends_in_loss(name), "{name}");
+        }
+        for name in ["LossMeter", "LossHistory", "loss_weights"] {
+            assert!(!ends_in_loss(name), "{name}");
         }
     }
 
