@@ -7,6 +7,7 @@
 pub(crate) mod eval;
 mod hooks;
 mod index;
+mod parsed;
 pub mod semantic;
 pub mod syntax;
 pub(crate) mod value;

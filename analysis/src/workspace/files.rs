@@ -19,11 +19,19 @@ pub trait Files: Send + Sync {
     fn kind(&self, path: &Path) -> Option<EntryKind>;
     /// The entries of a folder, sorted. Empty if it cannot be listed.
     fn list(&self, folder: &Path) -> Vec<(PathBuf, EntryKind)>;
+    /// What a symbolic link holds, which may be a relative path.
+    fn link_target(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
 }
 
 pub struct Disk;
 
 impl Files for Disk {
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        fs::read_link(path).ok()
+    }
+
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         trainlint_data::file::read(path)
     }
@@ -86,6 +94,10 @@ impl<P: Into<PathBuf>, C: AsRef<[u8]>> FromIterator<(P, C)> for Overlay {
 }
 
 impl Files for Overlay {
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        self.beneath.as_ref()?.link_target(path)
+    }
+
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         match (self.buffers.get(path), &self.beneath) {
             (Some(contents), _) => Ok(contents.to_vec()),

@@ -1,48 +1,59 @@
 //! Files, and results shared between the checks that read them.
 
+mod cache;
+mod environment;
 mod files;
 mod inputs;
+mod modules;
 mod project;
 mod scan;
 
-use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use self::cache::Cache;
+pub use self::cache::CacheKey;
+pub use self::environment::Machine;
 pub use self::files::{Disk, EntryKind, Files, MAX_FILE_BYTES, Overlay, normalize};
 pub use self::inputs::{Change, Inputs};
-pub use self::project::{ENVIRONMENT_MARKERS, SETTINGS_FILE, is_skipped_folder};
-use crate::python::syntax::{self, Tree};
+pub use self::modules::{Modules, Version};
+pub use self::project::{ENVIRONMENT_MARKERS, SETTINGS_FILE, is_built_copy, is_skipped_folder};
+pub use self::scan::{MAX_FOLDERS, Scan};
+use crate::cache_key;
 use crate::source::{Source, Unreadable};
 
 /// The stack that a thread needs to analyse a file nested up to the limits.
 pub const STACK_BYTES: usize = 64 << 20;
 
-type Slot = OnceLock<(Box<dyn Any + Send + Sync>, Arc<Inputs>)>;
-type Slots = FxHashMap<(TypeId, PathBuf), Arc<Slot>>;
-
 /// One state of the file system, with everything that has been worked out from it.
 pub struct Workspace {
     files: Arc<dyn Files>,
-    slots: Mutex<Slots>,
+    machine: Arc<Machine>,
+    cache: Cache,
 }
 
 impl Workspace {
+    /// Python's packages are looked for where this process's variables say.
     pub fn new(files: Arc<dyn Files>) -> Self {
-        Self { files, slots: Mutex::default() }
+        Self::on(Machine::of_process(), files)
+    }
+
+    pub fn on(machine: impl Into<Arc<Machine>>, files: Arc<dyn Files>) -> Self {
+        Self { files, machine: machine.into(), cache: Cache::default() }
     }
 
     /// The next state, which keeps the results that `changes` leave valid.
     /// Checks that still run on this one cannot put stale results into it.
     pub fn after(&self, changes: &[Change], files: Arc<dyn Files>) -> Self {
-        let mut slots = self.slots().clone();
-        let mut verdicts = FxHashMap::default();
-        slots
-            .retain(|_, slot| slot.get().is_some_and(|(_, inputs)| !inputs.affected(changes, &mut verdicts)));
-        Self { files, slots: Mutex::new(slots) }
+        Self { files, machine: Arc::clone(&self.machine), cache: self.cache.without_stale(changes) }
+    }
+
+    /// The same state with no results, so that those of one job can be freed together.
+    pub fn afresh(&self) -> Self {
+        Self::on(Arc::clone(&self.machine), Arc::clone(&self.files))
     }
 
     pub fn files(&self) -> &Arc<dyn Files> {
@@ -52,15 +63,9 @@ impl Workspace {
     pub fn reader(&self) -> Reader<'_> {
         Reader { workspace: self, inputs: RefCell::default() }
     }
-
-    fn slots(&self) -> MutexGuard<'_, Slots> {
-        self.slots.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn slot<T: 'static>(&self, key: &Path) -> Arc<Slot> {
-        Arc::clone(self.slots().entry((TypeId::of::<T>(), key.to_owned())).or_default())
-    }
 }
+
+cache_key!(SourceOf(PathBuf) -> Result<Arc<Source>, Unreadable>);
 
 /// Reads a workspace for one computation, and records what that computation depends on.
 /// Paths are absolute and [normalised](normalize).
@@ -89,32 +94,64 @@ impl Reader<'_> {
         self.workspace.files.list(folder)
     }
 
+    pub fn is_folder(&self, path: &Path) -> bool {
+        self.kind(path) == Some(EntryKind::Folder)
+    }
+
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        self.inputs.borrow_mut().touched.push(path.to_owned());
+        self.workspace.files.link_target(path)
+    }
+
     pub fn source(&self, path: &Path) -> Result<Arc<Source>, Unreadable> {
-        self.cached(path, |reader| Ok(Arc::new(Source::decode(path, reader.read(path)?)?)))
+        self.memo(SourceOf(path.to_owned()), |reader| Ok(Arc::new(Source::decode(path, reader.read(path)?)?)))
     }
 
-    pub fn tree(&self, path: &Path) -> Result<Arc<Tree>, Unreadable> {
-        self.cached(path, |reader| syntax::parse(reader.source(path)?).map(Arc::new))
+    /// Computes the answer to `key` once for the workspace; other threads that want it wait.
+    /// `compute` must not need its own answer.
+    pub fn memo<K: CacheKey>(&self, key: K, compute: impl FnOnce(&Reader) -> K::Value) -> K::Value {
+        let slot = self.workspace.cache.slot(key);
+        let (value, inputs) = slot.get_or_init(|| {
+            let reader = self.workspace.reader();
+            let value = compute(&reader);
+            (value, Arc::new(reader.into_inputs()))
+        });
+        self.inputs.borrow_mut().reused.push(Arc::clone(inputs));
+        value.clone()
     }
 
-    /// Computes the `T` of `key` once for the workspace; other threads that want it wait.
-    /// The type tells results apart, so give each kind of result its own. `compute` must not need itself.
+    /// As [`Self::memo`], where only the type of the answer tells two questions about a path apart.
+    #[doc(hidden)]
     pub fn cached<T>(&self, key: &Path, compute: impl FnOnce(&Reader) -> T) -> T
     where
         T: Clone + Send + Sync + 'static,
     {
-        let slot = self.workspace.slot::<T>(key);
-        let (value, inputs) = slot.get_or_init(|| {
-            let reader = self.workspace.reader();
-            let value = compute(&reader);
-            (Box::new(value), Arc::new(reader.into_inputs()))
-        });
-        self.inputs.borrow_mut().reused.push(Arc::clone(inputs));
-        value.downcast_ref::<T>().expect("slots are keyed by the type of their value").clone()
+        self.memo(ByAnswerType(key.to_owned(), PhantomData), compute)
     }
 
     pub fn into_inputs(self) -> Inputs {
         self.inputs.into_inner()
+    }
+}
+
+#[derive(Clone)]
+struct ByAnswerType<T>(PathBuf, PhantomData<T>);
+
+impl<T: Clone + Send + Sync + 'static> CacheKey for ByAnswerType<T> {
+    type Value = T;
+}
+
+impl<T> PartialEq for ByAnswerType<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for ByAnswerType<T> {}
+
+impl<T> Hash for ByAnswerType<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
     }
 }
 
@@ -130,12 +167,23 @@ mod tests {
     fn an_edit_drops_only_the_results_that_read_the_file() {
         let (a, b) = (Path::new("/p/a.py"), Path::new("/p/b.py"));
         let before = Workspace::new(files("a = 1"));
-        before.reader().tree(a).unwrap();
-        let untouched = before.reader().tree(b).unwrap();
+        before.reader().source(a).unwrap();
+        let untouched = before.reader().source(b).unwrap();
 
         let after = before.after(&[Change::Edited(a.into())], files("a = 2"));
-        assert_eq!(after.reader().tree(a).unwrap().source.text(), "a = 2");
-        assert!(Arc::ptr_eq(&untouched, &after.reader().tree(b).unwrap()));
+        assert_eq!(after.reader().source(a).unwrap().text(), "a = 2");
+        assert!(Arc::ptr_eq(&untouched, &after.reader().source(b).unwrap()));
+    }
+
+    #[test]
+    fn two_questions_with_answers_of_one_type_are_kept_apart() {
+        cache_key!(Lines(PathBuf) -> usize);
+        cache_key!(Bytes(PathBuf) -> usize);
+        let workspace = Workspace::new(files(""));
+        let (reader, path) = (workspace.reader(), PathBuf::from("/p/a.py"));
+        assert_eq!(reader.memo(Lines(path.clone()), |_| 1), 1);
+        assert_eq!(reader.memo(Bytes(path.clone()), |_| 5), 5);
+        assert_eq!(reader.memo(Lines(path), |_| 9), 1);
     }
 
     #[test]

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Reader;
+use crate::cache_key;
 
 pub const SETTINGS_FILE: &str = "trainlint.toml";
 
-const ROOT_MARKERS: [&str; 4] = [SETTINGS_FILE, "pyproject.toml", "setup.py", ".git"];
+pub(super) const ROOT_MARKERS: [&str; 4] = [SETTINGS_FILE, "pyproject.toml", "setup.py", ".git"];
 
 /// A folder that holds one of these is a Python environment, whatever its name.
 pub const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
@@ -35,33 +36,32 @@ pub fn is_skipped_folder(name: &str) -> bool {
     )
 }
 
-#[derive(Clone)]
-struct MarkedRoot(Option<Arc<Path>>);
+/// Whether it is the copy of a project's source that `setup.py` makes, which nobody runs or edits.
+pub fn is_built_copy(folder: &Path) -> bool {
+    let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    (name == "lib" || name.starts_with("lib.")) && folder.parent().is_some_and(|it| it.ends_with("build"))
+}
 
-#[derive(Clone)]
-struct Root(Arc<Path>);
+cache_key!(MarkedRootOf(PathBuf) -> Option<Arc<Path>>);
+cache_key!(RootOf(PathBuf) -> Arc<Path>);
 
 impl Reader<'_> {
     /// The root of the project that holds `file`. It depends on the file alone, never on the command,
     /// so that the editor and CI agree.
     pub fn project_root(&self, file: &Path) -> Arc<Path> {
         let folder = file.parent().unwrap_or(file);
-        self.cached(folder, |reader| {
-            Root(reader.marked_root(folder).unwrap_or_else(|| reader.implied_root(folder).into()))
+        self.memo(RootOf(folder.to_owned()), |reader| {
+            reader.marked_root(folder).unwrap_or_else(|| reader.implied_root(folder).into())
         })
-        .0
     }
 
     fn marked_root(&self, folder: &Path) -> Option<Arc<Path>> {
-        self.cached(folder, |reader| {
-            let marked = ROOT_MARKERS.iter().any(|marker| reader.kind(&folder.join(marker)).is_some());
-            MarkedRoot(if marked {
-                Some(folder.into())
-            } else {
-                folder.parent().and_then(|up| reader.marked_root(up))
-            })
+        self.memo(MarkedRootOf(folder.to_owned()), |reader| {
+            if ROOT_MARKERS.iter().any(|marker| reader.kind(&folder.join(marker)).is_some()) {
+                return Some(folder.into());
+            }
+            reader.marked_root(folder.parent()?)
         })
-        .0
     }
 
     fn implied_root(&self, folder: &Path) -> PathBuf {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use trainlint_analysis::source::Location;
+use trainlint_analysis::workspace::Reader;
 
 use super::patterns::Pattern;
 use crate::{Finding, Rule, Severity};
@@ -56,6 +58,16 @@ impl Settings {
         self.is_enabled_in(finding.rule, finding.location.path()).then(|| finding.with_severity(severity))
     }
 
+    /// The release of `package` that the file at `path` runs with: as the settings state it, or else as the
+    /// project's copy or the installed package does.
+    pub fn version(&self, reader: &Reader, path: &Path, package: &str) -> Option<Release> {
+        if let Some(stated) = self.versions.get(package) {
+            return Some(Release { number: stated.clone(), location: None });
+        }
+        let found = reader.modules(path, &self.package_paths).version(package)?;
+        Some(Release { number: found.release().to_owned(), location: Some(found.location) })
+    }
+
     /// Whether `exclude` names the file or a folder above it.
     pub fn is_excluded(&self, path: &Path) -> bool {
         self.exclude.iter().any(|pattern| pattern.covers(&self.folder, path))
@@ -69,6 +81,16 @@ impl Settings {
     pub(crate) fn with_every_rule(&self) -> Self {
         Self { select: None, ignore: Vec::new(), ..self.clone() }
     }
+}
+
+/// The release of a package that a project trains with.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Release {
+    /// Such as `1.2.2`.
+    pub number: String,
+    /// Where the package states it. `None` if the settings do.
+    pub location: Option<Location>,
 }
 
 /// The limits of `excessive-workers`, in loader workers for each GPU.

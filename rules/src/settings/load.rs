@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use trainlint_analysis::TextRange;
+use trainlint_analysis::cache_key;
 use trainlint_analysis::source::{Location, Source};
 use trainlint_analysis::workspace::{Reader, SETTINGS_FILE};
 
@@ -38,11 +39,8 @@ impl SettingsError {
 
 type Loaded = Result<Arc<Settings>, SettingsError>;
 
-#[derive(Clone)]
-struct OfFolder(Loaded);
-
-#[derive(Clone)]
-struct Named(Loaded);
+cache_key!(SettingsOfFolder(PathBuf) -> Loaded);
+cache_key!(SettingsInFile(PathBuf) -> Loaded);
 
 /// The settings of the nearest folder above `path` that has any, or the defaults.
 pub fn for_file(reader: &Reader, path: &Path) -> Loaded {
@@ -57,13 +55,13 @@ pub fn for_file(reader: &Reader, path: &Path) -> Loaded {
         }
         for_file(reader, folder)
     };
-    reader.cached(folder, |reader| OfFolder(find(reader))).0
+    reader.memo(SettingsOfFolder(folder.to_owned()), find)
 }
 
 /// The settings in the file that `--config` names.
 pub(super) fn named(reader: &Reader, file: &Path) -> Loaded {
     let missing = || SettingsError::of_file(file, "it has no `[tool.trainlint]` table".to_owned());
-    reader.cached(file, |reader| Named(read(reader, file).and_then(|found| found.ok_or_else(missing)))).0
+    reader.memo(SettingsInFile(file.to_owned()), |reader| read(reader, file)?.ok_or_else(missing))
 }
 
 #[derive(Deserialize)]

@@ -14,7 +14,7 @@ pub use self::load::{SettingsError, for_file};
 pub use self::options::schema;
 pub use self::selector::{Selector, rule_names};
 pub use crate::engine::patterns::Pattern;
-pub use crate::engine::settings::{Settings, WorkerLimits};
+pub use crate::engine::settings::{Release, Settings, WorkerLimits};
 use crate::{Rule, Severity};
 
 impl Default for Settings {

@@ -35,9 +35,11 @@ pub fn hover(snapshot: &Snapshot, log: &Document, position: Position) -> Option<
     Some((mark.diagnostic.range, link.map_or(String::new(), |link| link + "\n\n") + &mark.hover))
 }
 
+trainlint_analysis::cache_key!(MarksOf(std::path::PathBuf) -> Arc<[Mark]>);
+
 /// The project is left out, since a log that is being written changes every second.
 fn marks(snapshot: &Snapshot, log: &Document) -> Arc<[Mark]> {
-    snapshot.workspace.reader().cached(&log.path, |reader| {
+    snapshot.workspace.reader().memo(MarksOf(log.path.clone()), |reader| {
         // A log is too large to go through the reader, but an edit to it must still drop this result.
         reader.kind(&log.path);
         let explanation = Log::from_text(&log.text).explain(&Project::default(), snapshot.options.lang);

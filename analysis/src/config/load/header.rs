@@ -1,6 +1,6 @@
 //! A file's mode and the bases that it names. Both are known without loading any other config.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use text_size::TextRange;
@@ -11,7 +11,7 @@ use crate::config::{
     BASE_KEY, Base, Data, Generation, Limit, Mode, Problem, ProblemKind, Value, base_assignment,
     named_assignment,
 };
-use crate::python::syntax::{ExprKind, Identifier, Stmt, StmtId, StmtKind, Tree, WithItem};
+use crate::python::syntax::{ExprKind, Stmt, StmtId, StmtKind, Tree, WithItem};
 use crate::source::{Location, Source, Unreadable};
 use crate::workspace::normalize;
 
@@ -173,7 +173,7 @@ impl Header {
                     if !module.text.is_empty() && (*level > 0 || module.text.contains('.')) =>
                 {
                     Base {
-                        path: self.module_path(loader, *level, module),
+                        path: loader.module_path(self.source.path(), *level, &module.text),
                         ..unknown_base(tree.location(module.range))
                     }
                 }
@@ -188,17 +188,6 @@ impl Header {
             self.bases.push(base);
             self.imports.push(id);
         }
-    }
-
-    fn module_path(&self, loader: &Loader, level: u32, module: &Identifier) -> Option<PathBuf> {
-        let (mut path, module) = match module.text.split_once('.') {
-            Some((package, module)) if level == 0 => {
-                (loader.find_package(self.source.path(), package)?, module)
-            }
-            _ => (self.folder().join("../".repeat(level as usize - 1)), module.text.as_str()),
-        };
-        path.extend(module.split('.').map(str::trim));
-        Some(normalize(&path.with_extension("py")))
     }
 
     fn folder(&self) -> &Path {

@@ -8,11 +8,8 @@ mod merge;
 mod packages;
 mod python_file;
 
-use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
-
-use rustc_hash::FxBuildHasher;
 
 pub use self::data_file::is_data_file;
 use self::header::Header;
@@ -24,9 +21,10 @@ use super::{
     Assignment, BASE_KEY, Config, Data, Dict, Entry, Generation, Limit, Mode, ObjectKind, Problem,
     ProblemKind, Value, whole,
 };
+use crate::cache_key;
 use crate::python::eval::Environ;
 use crate::source::Unreadable;
-use crate::workspace::Reader;
+use crate::workspace::{Modules, Reader};
 
 /// What a file that was given up costs its child, which can afford a few such bases but not hundreds.
 const REFUSAL_STEPS: usize = Limit::Steps.amount() / 4;
@@ -44,6 +42,19 @@ pub struct Loader<'a> {
     package_paths: &'a [PathBuf],
     environment: Option<&'a Environ>,
 }
+
+/// What two loaders may differ in.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Options {
+    package_paths: Vec<PathBuf>,
+    reads_environment: bool,
+}
+
+cache_key!(HeaderOf(PathBuf, Options) -> Result<Arc<Header>, Unreadable>);
+cache_key!(
+    /// The flag tells whether it is loaded as the base of a lazy config.
+    ConfigOf(PathBuf, Options, bool) -> Result<Arc<Config>, Unreadable>
+);
 
 /// Asks what a config would be if `file` assigned `value` to its top-level `name`.
 pub struct Override<'a> {
@@ -82,7 +93,9 @@ impl<'a> Loader<'a> {
         change: Option<&Override>,
     ) -> Result<Arc<Config>, Unreadable> {
         // A base that leads back to its child is never loaded, so no result waits for itself.
-        let config = self.cached(path, under_lazy, |loader| loader.evaluate(path, under_lazy, None))?;
+        let key = ConfigOf(path.to_owned(), self.options(), under_lazy);
+        let config =
+            self.reader.memo(key, |reader| Loader { reader, ..*self }.evaluate(path, under_lazy, None))?;
         match change {
             Some(change) if config.chain().iter().any(|link| link.path() == change.file) => {
                 self.evaluate(path, under_lazy, Some(change))
@@ -92,21 +105,16 @@ impl<'a> Loader<'a> {
     }
 
     fn header(&self, path: &Path) -> Result<Arc<Header>, Unreadable> {
-        self.cached(path, false, |loader| Header::read(loader, path).map(Arc::new))
+        let key = HeaderOf(path.to_owned(), self.options());
+        self.reader.memo(key, |reader| Header::read(&Loader { reader, ..*self }, path).map(Arc::new))
     }
 
-    /// Keeps results apart that were worked out with different options.
-    fn cached<T: Clone + Send + Sync + 'static>(
-        &self,
-        path: &Path,
-        variant: bool,
-        compute: impl FnOnce(&Loader) -> T,
-    ) -> T {
-        let Self { package_paths, environment, .. } = *self;
-        let options = FxBuildHasher.hash_one((package_paths, environment.is_some(), variant));
-        self.reader.cached(&path.join(format!("{options:x}")), |reader| {
-            compute(&Loader { reader, package_paths, environment })
-        })
+    fn options(&self) -> Options {
+        Options { package_paths: self.package_paths.to_vec(), reads_environment: self.environment.is_some() }
+    }
+
+    fn modules<'f>(&'f self, file: &'f Path) -> Modules<'f> {
+        self.reader.modules(file, self.package_paths)
     }
 
     fn templates<'p>(&self, file: &'p Path) -> Templates<'p>
@@ -179,6 +187,7 @@ impl<'a> Loader<'a> {
             reads: outcome.reads,
             base_reads: outcome.base_reads,
             problems,
+            package_paths: self.package_paths.to_vec(),
             steps: if is_refused { steps + REFUSAL_STEPS } else { outcome.steps },
         };
         if config.generation() == Some(Generation::New) {

@@ -1,19 +1,15 @@
 //! Finds the packages that `mmseg::` bases and lazy imports name.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::Loader;
 use crate::config::is_among;
-use crate::workspace::{EntryKind, Reader, normalize};
+use crate::python::syntax::{ArgKind, Expr, ExprKind};
+use crate::workspace::normalize;
 
 /// The only prefixes that mmengine accepts.
 const SCOPES: &str = "mmaction mmagic mmcls mmdet mmdet3d mmedit mmfewshot mmflow mmgen mmhuman3d mmocr \
     mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup mmtrack mmyolo";
-
-/// The folders from which an environment imports.
-#[derive(Clone)]
-struct ImportRoots(Arc<[PathBuf]>);
 
 impl Loader<'_> {
     /// The file that `scope::path` names in `file`: `None` if the package is not to be found, or the
@@ -24,7 +20,7 @@ impl Loader<'_> {
         scope: &str,
         path: &str,
     ) -> Result<Option<PathBuf>, (&'static str, String)> {
-        if !is_among(scope, SCOPES) {
+        if !is_among(scope, SCOPES) && !self.adds_scope(file, scope) {
             return Err((
                 "AssertionError",
                 format!("mmengine cannot inherit from a package named `{scope}`"),
@@ -37,83 +33,37 @@ impl Loader<'_> {
                 format!("the path after `{scope}::` must start with a folder of its configs"),
             ));
         }
-        let is_folder = |path: &Path| self.reader.kind(path) == Some(EntryKind::Folder);
-        let folder = self.packages(file, scope).find_map(|package| {
+        let folder = self.modules(file).packages(scope).find_map(|package| {
             // A checkout keeps its configs beside the package until it is installed.
             let (installed, beside) = (package.join(".mim/configs"), package.with_file_name("configs"));
-            if is_folder(&installed) {
-                Some(installed)
-            } else {
-                is_folder(&beside.join("_base_")).then_some(beside)
+            if self.reader.is_folder(&installed) {
+                return Some(installed);
             }
+            if self.reader.is_folder(&beside.join("_base_")) { Some(beside) } else { None }
         });
         Ok(folder.map(|folder| normalize(&folder.join(path))))
     }
 
-    /// The folder of the package `name`, as `file` would import it.
-    pub(super) fn find_package(&self, file: &Path, name: &str) -> Option<PathBuf> {
-        self.packages(file, name).next()
+    /// The file that `from module import` names under `read_base()`, with `level` dots before the module.
+    pub(super) fn module_path(&self, file: &Path, level: u32, module: &str) -> Option<PathBuf> {
+        let modules = self.modules(file);
+        let stem = if level == 0 { modules.absolute(module) } else { modules.relative(level, module) };
+        Some(stem?.with_extension("py"))
     }
 
-    /// In order: the setting, the project, the active environment, the project's environments, and
-    /// checkouts inside the project.
-    fn packages(&self, file: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
-        let (reader, root) = (self.reader, self.reader.project_root(file));
-        let active =
-            ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
-        let environments: Vec<_> = active
-            .filter(|prefix| prefix.is_absolute())
-            .chain([root.join(".venv"), root.join("venv")])
-            .collect();
-        let installed =
-            move |prefix: &Path| reader.cached(prefix, |reader| import_roots(reader, prefix)).0.to_vec();
-        let configured = self.package_paths.iter().flat_map(move |path| {
-            let parent = path.parent().filter(|_| path.ends_with(name)).map(Path::to_owned);
-            [path.clone()].into_iter().chain(parent).chain(installed(path))
-        });
-        let checkouts = [Arc::clone(&root)].into_iter().flat_map(move |root| reader.list(&root));
-        configured
-            .chain([root.to_path_buf()])
-            .chain(environments.into_iter().flat_map(move |prefix| installed(&prefix)))
-            .chain(checkouts.filter(|(_, kind)| *kind == EntryKind::Folder).map(|(folder, _)| folder))
-            .map(move |folder| folder.join(name))
-            .filter(move |package| {
-                reader.is_file(&package.join("__init__.py")) || reader.kind(&package.join(".mim")).is_some()
-            })
+    /// Whether the project adds `scope` to the table of prefixes that mmengine accepts.
+    fn adds_scope(&self, file: &Path, scope: &str) -> bool {
+        let names_scope = |expr: &Expr| match &expr.kind {
+            ExprKind::Str(text) => text == scope,
+            ExprKind::Call { args, .. } => {
+                args.iter().any(|arg| matches!(&arg.kind, ArgKind::Keyword(name) if name == scope))
+            }
+            _ => false,
+        };
+        let sources = self.reader.project_sources(&self.reader.project_root(file));
+        let editing = sources.iter().filter(|source| source.text().contains("MODULE2PACKAGE"));
+        editing
+            .filter_map(|source| self.reader.tree(source.path()).ok())
+            .any(|tree| tree.exprs.iter().any(names_scope))
     }
-}
-
-fn import_roots(reader: &Reader, prefix: &Path) -> ImportRoots {
-    let versions = reader.list(&prefix.join("lib")).into_iter().map(|(folder, _)| folder);
-    let versions = versions
-        .filter(|folder| folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("python")));
-    let mut roots = Vec::new();
-    // The second is the layout on Windows.
-    for site in versions.chain([prefix.join("Lib")]).map(|folder| folder.join("site-packages")) {
-        let editable: Vec<_> =
-            reader.list(&site).iter().flat_map(|(file, _)| editable_roots(reader, &site, file)).collect();
-        roots.push(site);
-        roots.extend(editable);
-    }
-    ImportRoots(roots.into())
-}
-
-/// The checkouts to which a file in `site-packages` points, in each form that `pip install -e` has had.
-fn editable_roots(reader: &Reader, site: &Path, file: &Path) -> Vec<PathBuf> {
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let is_finder = name.starts_with("__editable__") && name.ends_with("_finder.py");
-    let is_list = name.ends_with(".pth") || name.ends_with(".egg-link");
-    let Some(Ok(source)) = (is_finder || is_list).then(|| reader.source(file)) else { return Vec::new() };
-    let lines = source.text().lines().map(str::trim);
-    if is_list {
-        let paths =
-            lines.filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("import "));
-        return paths.map(|path| normalize(&site.join(path))).collect();
-    }
-    // MAPPING = {'mmseg': '/src/mmsegmentation/mmseg'}
-    let strings =
-        lines.filter(|line| line.starts_with("MAPPING")).flat_map(|line| line.split('\'').skip(3).step_by(4));
-    strings
-        .filter_map(|package| Some(normalize(Path::new(&package.replace(r"\\", r"\")).parent()?)))
-        .collect()
 }

@@ -15,6 +15,7 @@ pub use crate::python::value::{
     Data, Dict, Entry, Key, Limit, Lookup, ObjectKind, Value, Variable, Variables,
 };
 use crate::source::{Location, Source};
+use crate::workspace::{Modules, Reader};
 
 pub const BASE_KEY: &str = "_base_";
 pub const DELETE_KEY: &str = crate::python::eval::DELETE_KEY;
@@ -43,11 +44,18 @@ pub struct Config {
     pub problems: Vec<Problem>,
     /// The steps that this file and its bases took.
     pub(super) steps: usize,
+    /// Those of the loader.
+    pub(super) package_paths: Vec<PathBuf>,
 }
 
 impl Config {
     pub fn path(&self) -> &Path {
         self.source.path()
+    }
+
+    /// Finds modules and packages as they were found for this file's bases.
+    pub fn modules<'a>(&'a self, reader: &'a Reader<'a>) -> Modules<'a> {
+        reader.modules(self.path(), &self.package_paths)
     }
 
     /// This file, then every file that it inherits from, each once and depth first.

@@ -10,5 +10,5 @@ mod setup;
 
 pub use self::facts::{DatasetFacts, Framework, ReleaseFacts};
 pub use self::node::{Fact, Node};
-pub use self::project::{Definition, Lineage, Project};
+pub use self::project::{Definition, OwnClass, Project};
 pub use self::setup::{ClassCount, DataLoader, Dataset, Setup, Split};

@@ -145,7 +145,7 @@ fn constructor<'p>(instance: Origin<'p>, init: Function<'p>) -> Function<'p> {
 
 impl<'p> Class<'p> {
     /// A name bound in the class's own body. With a `receiver`, methods are bound and properties are read.
-    fn member(self, name: &str, receiver: Option<Origin<'p>>) -> Option<Vec<Origin<'p>>> {
+    pub(super) fn member(self, name: &str, receiver: Option<Origin<'p>>) -> Option<Vec<Origin<'p>>> {
         let defs = self.stmt.file.index().at_exit(Some(self.stmt.id), name, None).defs;
         let origins = defs.iter().flat_map(|&def| self.stmt.file.def_origins(def, self.stmt.frame));
         let bind = |origin: Origin<'p>| match (origin, receiver) {

@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
-use super::{Expr, Function, LibraryName, Origin, Stmt};
+use super::{Expr, Function, LibraryName, Origin, Origins, Stmt};
 use crate::python::syntax::{self, StmtKind};
 
 /// A class with more is taken to have unknown bases.
 const MAX_ANCESTORS: usize = 40;
+
+/// Bases that give a class no attribute.
+const EMPTY_BASES: [&str; 2] = ["object", "ABC"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Class<'p> {
@@ -65,6 +68,31 @@ impl<'p> Class<'p> {
             .iter()
             .filter_map(|origin| if let Origin::Class(class) = origin { Some(*class) } else { None })
             .collect()
+    }
+
+    /// Itself and its ancestors as far as they can be seen, in the order in which an attribute is looked up, and
+    /// the name of the base at which sight ends. Whatever comes after that base may be hidden by it.
+    pub fn up_to_first_outside_base(self) -> (Vec<Self>, Option<&'p str>) {
+        let mut visible = Vec::new();
+        for &origin in self.lineage().iter() {
+            match origin {
+                Origin::Class(class) => visible.push(class),
+                Origin::Library(name) if EMPTY_BASES.contains(&name.leaf()) => {}
+                Origin::Library(name) => return (visible, Some(name.leaf())),
+                _ => {
+                    let mut bases = visible.iter().rev().flat_map(|class| class.bases());
+                    let name =
+                        bases.find(|base| base.origins().contains(&origin)).and_then(Expr::written_name);
+                    return (visible, name);
+                }
+            }
+        }
+        (visible, None)
+    }
+
+    /// What its own body binds `name` to.
+    pub fn own_attribute(self, name: &str) -> Option<Origins<'p>> {
+        self.member(name, None).map(Origins::from)
     }
 
     pub fn library_bases(self) -> Vec<LibraryName<'p>> {

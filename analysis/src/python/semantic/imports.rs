@@ -1,12 +1,12 @@
 //! What an import names: a file of the project, or something in a library.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Expr, File, Origin, Origins, Program, Stmt};
 use crate::python::hooks::is_known_package;
 use crate::python::index::DefKind;
 use crate::python::syntax::{Alias, ExprKind, StmtKind};
-use crate::workspace::EntryKind;
+use crate::workspace::Modules;
 
 /// A dotted name outside the project, such as `torch.nn.functional.softmax`. Builtins are in `builtins`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,9 +32,6 @@ impl<'p> LibraryName<'p> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Importable(bool);
-
 impl<'p> Program<'p> {
     pub(super) fn library(&'p self, parent: &str, name: &str) -> Origin<'p> {
         let path = [parent, if parent.is_empty() { "" } else { "." }, name].concat();
@@ -43,14 +40,11 @@ impl<'p> Program<'p> {
 
     /// The project module at `stem`, which is a path without `.py`.
     fn module_at(&'p self, stem: &Path) -> Option<Origin<'p>> {
-        let is_module = |reader: &crate::workspace::Reader| {
-            Importable(reader.is_file(&source_of(stem)) || reader.kind(stem) == Some(EntryKind::Folder))
-        };
-        self.reader.cached(stem, is_module).0.then(|| Origin::Module(self.intern_path(stem)))
+        if self.reader.is_module(stem) { Some(Origin::Module(self.intern_path(stem))) } else { None }
     }
 
     fn module_file(&'p self, stem: &Path) -> Option<File<'p>> {
-        self.file(&stem.join("__init__.py")).or_else(|_| self.file(&source_of(stem))).ok()
+        self.file(&self.reader.module_file(stem)).ok()
     }
 
     /// `module.name`: something that the module binds, or a module under it.
@@ -62,12 +56,6 @@ impl<'p> Program<'p> {
             |found| found.to_vec(),
         )
     }
-}
-
-fn source_of(stem: &Path) -> PathBuf {
-    let mut path = stem.as_os_str().to_owned();
-    path.push(".py");
-    path.into()
 }
 
 impl<'p> File<'p> {
@@ -112,24 +100,15 @@ impl<'p> File<'p> {
         })
     }
 
-    /// Imports are tried beside the file, then at its project's root and that root's `src`. Last come the
-    /// folders between that are no packages, since a repository often holds several programs.
+    /// An installed package is known by its name, and its source is not read.
     fn resolve_module(self, dotted: &str) -> Origin<'p> {
         let (program, first) = (self.program(), dotted.split('.').next().unwrap_or_default());
-        if is_known_package(first) {
-            return program.library("", dotted);
-        }
-        let (root, relative) =
-            (program.reader.project_root(self.path()), dotted.split('.').collect::<PathBuf>());
-        let (beside, src) = (self.path().parent().unwrap_or(&root), root.join("src"));
-        let between =
-            beside.ancestors().skip(1).take_while(|folder| folder.starts_with(&root) && **folder != *root);
-        let between = between.filter(|folder| !program.reader.is_file(&folder.join("__init__.py")));
-        let stems = [beside, &root, &src].into_iter().chain(between).map(|folder| folder.join(&relative));
-        // In a package, `import timm` in `timm.py` means the library, not the file itself.
-        let found =
-            stems.filter(|stem| source_of(stem) != self.path()).find_map(|stem| program.module_at(&stem));
-        found.unwrap_or_else(|| program.library("", dotted))
+        let own = if is_known_package(first) { None } else { self.modules().own(dotted) };
+        own.map_or_else(|| program.library("", dotted), |stem| Origin::Module(program.intern_path(&stem)))
+    }
+
+    fn modules(self) -> Modules<'p> {
+        self.program().reader.modules(self.path(), &[])
     }
 }
 
@@ -200,9 +179,7 @@ impl<'p> Stmt<'p> {
         if *level == 0 {
             return self.file.resolve_module(&module.text);
         }
-        let Some(package) = self.file.path().ancestors().nth(*level as usize) else { return Origin::Unknown };
-        let mut stem = package.to_owned();
-        stem.extend(module.text.split('.').filter(|part| !part.is_empty()));
-        self.file.program().module_at(&stem).unwrap_or(Origin::Unknown)
+        let stem = self.file.modules().relative(*level, &module.text);
+        stem.and_then(|stem| self.file.program().module_at(&stem)).unwrap_or(Origin::Unknown)
     }
 }

@@ -14,11 +14,14 @@ use super::function::Frame;
 use super::memo::{Budget, Memo};
 use super::node::FrameId;
 use super::{Call, Class, Expr, Function, Origins, Stmt};
+use crate::cache_key;
 use crate::python::hooks::Caches;
 use crate::python::index::Index;
 use crate::python::syntax::{ExprId, StmtId, Tree};
 use crate::source::Unreadable;
 use crate::workspace::Reader;
+
+cache_key!(IndexOf(PathBuf) -> Result<(Arc<Tree>, Arc<Index>), Unreadable>);
 
 /// A file under check, the project files that it leads to, and the answers found so far.
 pub struct Program<'p> {
@@ -67,7 +70,7 @@ impl<'p> Program<'p> {
         if let Some(module) = self.modules.get(path) {
             return Ok(File { module });
         }
-        let (tree, index) = self.reader.cached(path, |reader| {
+        let (tree, index) = self.reader.memo(IndexOf(path.to_owned()), |reader| {
             reader.tree(path).map(|tree| (Arc::clone(&tree), Arc::new(Index::new(&tree))))
         })?;
         let module = Box::new(Module { program: self, tree, index });

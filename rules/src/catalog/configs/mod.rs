@@ -12,6 +12,7 @@ mod ineffective_override;
 mod legacy_config_key;
 mod missing_base;
 mod missing_delete;
+mod missing_package;
 mod misspelled_key;
 mod num_classes_mismatch;
 mod overwritten_key;
@@ -33,6 +34,7 @@ pub(super) const RULES: &[&Rule] = &[
     &legacy_config_key::RULE,
     &missing_base::RULE,
     &missing_delete::RULE,
+    &missing_package::RULE,
     &misspelled_key::RULE,
     &num_classes_mismatch::RULE,
     &overwritten_key::RULE,

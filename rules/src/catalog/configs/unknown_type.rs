@@ -33,7 +33,12 @@ fn check(cx: &Context) -> Vec<Mistake> {
         if facts.has_type(name) || !is_lookup(cx, dict, name) {
             continue;
         }
-        match cx.setup.project.definition(name, None) {
+        match cx
+            .setup
+            .project
+            .definition(name, None)
+            .or_else(|| cx.setup.project.definition(name, facts.framework))
+        {
             Some(definition) => mistakes.extend(never_imported(cx, dict, name, &definition)),
             None => unknown.push((dict, name, facts)),
         }

@@ -1,162 +1,179 @@
-//! Reads the facts of a project's dataset class from its source.
+//! What a project's dataset class says of its classes and its files.
 
-use crate::python::syntax::{ArgKind, ExprId, ExprKind, StmtId, StmtKind, Tree, UnaryOp};
+use std::sync::Arc;
+
+use super::class::{ClassPlace, OwnClass, parent_call};
+use crate::cache_key;
+use crate::frameworks::openmmlab::facts::{DatasetFacts, ReleaseFacts};
+use crate::python::semantic::{Argument, Class, Expr, Origins, Value};
+use crate::python::syntax::{BinaryOp, ExprKind};
 use crate::source::Location;
 
-use super::definition::{Definition, Lineage};
-use crate::frameworks::openmmlab::facts::{DatasetFacts, Facts};
+/// How many lists one list of classes may be joined from.
+const MAX_JOINED: u8 = 8;
 
-impl Lineage {
-    /// The facts, and the class list if the project writes one.
-    pub fn dataset(&self, facts: Facts) -> (DatasetFacts, Option<Location>) {
-        let mut dataset =
-            self.root.as_deref().and_then(|root| facts.dataset(root)).cloned().unwrap_or_default();
-        let mut class_list = None;
-        // A copy of the framework lists files in its own base class, as the release does.
-        let is_base =
-            |class: &Definition| matches!(class.location().text(), "BaseSegDataset" | "CustomDataset");
-        for class in self.classes.iter().rev() {
-            if let Some(list) = class.read_classes(&mut dataset) {
-                class_list = list;
-            }
-            class.read_arguments(&mut dataset);
-            let own = Lineage { classes: vec![class.clone()], root: None };
-            dataset.own_listing |= !is_base(class) && own.overrides(&["load_data_list", "load_annotations"]);
-        }
-        (dataset, class_list)
-    }
+/// What the project's classes change in the dataset that they inherit from.
+#[derive(Default)]
+struct Changes {
+    /// `None` if they leave the inherited list alone.
+    classes: Option<ClassList>,
+    img_suffix: Setting<String>,
+    seg_map_suffix: Setting<String>,
+    reduce_zero_label: Setting<bool>,
+    ignore_index: Setting<i64>,
 }
 
-/// What a constructor does with one of its parent's arguments.
-enum Argument<'t> {
+/// A field is `None` if it cannot be read.
+#[derive(Default)]
+struct ClassList {
+    names: Option<Vec<String>>,
+    thing_count: Option<usize>,
+    location: Option<Location>,
+}
+
+/// What constructors do with one argument of the framework's. `None` is a value that cannot be read.
+#[derive(Default)]
+enum Setting<T> {
+    #[default]
     Inherited,
-    /// `None` is a value that cannot be read.
-    Default(Option<&'t ExprKind>),
-    Fixed(Option<&'t ExprKind>),
+    Default(Option<T>),
+    /// A config cannot pass it.
+    Fixed(Option<T>),
 }
 
-impl Definition {
-    /// Returns `None` if the class leaves the inherited list alone.
-    fn read_classes(&self, dataset: &mut DatasetFacts) -> Option<Option<Location>> {
-        let (tree, body) = (&*self.tree, &self.class()?.body);
-        let metainfo = assigned(tree, body, "METAINFO").map(|value| self.constant(value));
-        let list = |key: &str| match metainfo {
-            Some(metainfo) => dict_item(tree, metainfo, key),
-            None => assigned(tree, body, &key.to_uppercase()),
-        };
-        let is_computed = ["CLASSES", "METAINFO"].iter().any(|name| self.assigns_attribute(name));
-        if metainfo.is_none() && list("classes").is_none() && !is_computed {
-            return None;
-        }
-        let names = |key| string_list(tree, self.constant(list(key).filter(|_| !is_computed)?));
-        dataset.class_names = names("classes");
-        dataset.class_count = dataset.class_names.as_ref().map(Vec::len);
-        dataset.thing_count = names("thing_classes").map(|names| names.len());
-        Some(list("classes").map(|list| tree.location(tree[list].range)))
-    }
+cache_key!(ChangesOf(ClassPlace) -> Arc<Changes>);
 
-    fn read_arguments(&self, dataset: &mut DatasetFacts) {
-        let text =
-            |kind: &ExprKind| if let ExprKind::Str(text) = kind { Some(text.to_string()) } else { None };
-        let flag = |kind: &ExprKind| if let ExprKind::Bool(flag) = kind { Some(*flag) } else { None };
-        let int = |kind: &ExprKind| match kind {
-            ExprKind::Int(value) => Some(*value),
-            ExprKind::Unary { op: UnaryOp::Minus, operand } => {
-                if let ExprKind::Int(value) = self.tree[*operand].kind { value.checked_neg() } else { None }
-            }
-            _ => None,
-        };
-        self.read("img_suffix", &mut dataset.img_suffix, &mut dataset.fixed, text);
-        self.read("seg_map_suffix", &mut dataset.seg_map_suffix, &mut dataset.fixed, text);
-        self.read("reduce_zero_label", &mut dataset.reduce_zero_label, &mut dataset.fixed, flag);
-        self.read("ignore_index", &mut dataset.ignore_index, &mut dataset.fixed, int);
-    }
+impl OwnClass<'_> {
+    /// The facts, and the class list if the project writes one.
+    pub fn dataset(&self, facts: ReleaseFacts) -> (DatasetFacts, Option<Location>) {
+        let changes = self.reader.memo(ChangesOf(self.place.clone()), |reader| {
+            Arc::new(self.place.read(reader, changes).unwrap_or_default())
+        });
+        let mut dataset =
+            self.outside_base().and_then(|base| facts.dataset(base)).cloned().unwrap_or_default();
+        let fixed = &mut dataset.fixed;
+        changes.img_suffix.apply("img_suffix", &mut dataset.img_suffix, fixed);
+        changes.seg_map_suffix.apply("seg_map_suffix", &mut dataset.seg_map_suffix, fixed);
+        changes.reduce_zero_label.apply("reduce_zero_label", &mut dataset.reduce_zero_label, fixed);
+        changes.ignore_index.apply("ignore_index", &mut dataset.ignore_index, fixed);
+        dataset.own_listing |= self.overrides(&["load_data_list", "load_annotations"]);
 
-    fn read<T>(
-        &self,
-        key: &str,
-        value: &mut Option<T>,
-        fixed: &mut Vec<String>,
-        convert: impl Fn(&ExprKind) -> Option<T>,
-    ) {
-        match self.argument(key) {
-            Argument::Inherited => {}
-            Argument::Default(kind) => *value = kind.and_then(convert),
-            Argument::Fixed(kind) => {
-                *value = kind.and_then(convert);
-                fixed.push(key.to_owned());
-            }
-        }
-    }
-
-    fn argument(&self, key: &str) -> Argument<'_> {
-        let Some((function, passed)) = self.constructor() else { return Argument::Inherited };
-        let tree = &*self.tree;
-        let param = |name: &str| function.params.iter().find(|param| param.name.text == name);
-        let default = |name: &str| Some(&tree[self.constant(param(name)?.default?)].kind);
-        let passed = passed.iter().find(|arg| matches!(&arg.kind, ArgKind::Keyword(name) if name == key));
-        // As in `kwargs.setdefault('key', ...)`.
-        let is_quoted =
-            self.exprs().iter().any(|expr| matches!(&expr.kind, ExprKind::Str(text) if text == key));
-        match passed.map(|arg| (arg.value, &tree[arg.value].kind)) {
-            Some((_, ExprKind::Name(name))) if name == key => Argument::Default(default(key)),
-            Some((_, ExprKind::Name(name))) if param(name).is_some() => Argument::Fixed(None),
-            Some((value, _)) => Argument::Fixed(Some(&tree[self.constant(value)].kind)),
-            None if param(key).is_some() => Argument::Default(default(key)),
-            None if self.assigns_attribute(key) => Argument::Fixed(None),
-            None if is_quoted => Argument::Default(None),
-            None => Argument::Inherited,
-        }
-    }
-
-    /// Follows a name to the constant that the class or the module gives it.
-    fn constant(&self, id: ExprId) -> ExprId {
-        let ExprKind::Name(name) = &self.tree[id].kind else { return id };
-        let in_class = self.class().and_then(|class| assigned(&self.tree, &class.body, name));
-        in_class
-            .filter(|&value| value != id)
-            .or_else(|| assigned(&self.tree, &self.tree.body, name))
-            .unwrap_or(id)
-    }
-
-    /// Whether a method assigns to the attribute, or to a part of it.
-    fn assigns_attribute(&self, attribute: &str) -> bool {
-        self.exprs().iter().any(|expr| {
-            matches!(&expr.kind, ExprKind::Attribute { name, .. } if name == attribute)
-                && matches!(&self.tree[expr.stmt].kind, StmtKind::Assign { targets, .. }
-                    if targets.iter().any(|&target| self.tree[target].range.contains_range(expr.range)))
-        })
+        let Some(list) = &changes.classes else { return (dataset, None) };
+        dataset.class_count = list.names.as_ref().map(Vec::len);
+        dataset.class_names = list.names.clone();
+        dataset.thing_count = list.thing_count;
+        (dataset, list.location.clone())
     }
 }
 
-/// The last value that `block` assigns to `name`.
-fn assigned(tree: &Tree, block: &[StmtId], name: &str) -> Option<ExprId> {
-    let is_name = |target: &ExprId| matches!(&tree[*target].kind, ExprKind::Name(it) if it == name);
-    block.iter().rev().find_map(|&id| match &tree[id].kind {
-        StmtKind::Assign { targets, value } if targets.iter().any(is_name) => Some(*value),
-        StmtKind::AnnAssign { target, value } if is_name(target) => *value,
-        // What `+=` makes of it cannot be read, and neither can a bare name.
-        StmtKind::AugAssign { target, .. } if is_name(target) => Some(*target),
-        _ => None,
+impl<T: Clone> Setting<T> {
+    fn apply(&self, key: &str, value: &mut Option<T>, fixed: &mut Vec<String>) {
+        let (Self::Default(own) | Self::Fixed(own)) = self else { return };
+        value.clone_from(own);
+        if matches!(self, Self::Fixed(_)) {
+            fixed.push(key.to_owned());
+        }
+    }
+}
+
+fn changes(class: Class) -> Changes {
+    let (classes, _) = class.up_to_first_outside_base();
+    let text = |value: Value| if let Value::Str(text) = value { Some(text.to_owned()) } else { None };
+    let flag = |value: Value| if let Value::Bool(flag) = value { Some(flag) } else { None };
+    let int = |value: Value| if let Value::Int(number) = value { Some(number) } else { None };
+    Changes {
+        classes: classes.iter().copied().find_map(class_list),
+        img_suffix: setting(&classes, "img_suffix", text),
+        seg_map_suffix: setting(&classes, "seg_map_suffix", text),
+        reduce_zero_label: setting(&classes, "reduce_zero_label", flag),
+        ignore_index: setting(&classes, "ignore_index", int),
+    }
+}
+
+/// `None` if this class leaves the inherited list alone.
+fn class_list(class: Class) -> Option<ClassList> {
+    if class.is_incomplete() || ["CLASSES", "METAINFO"].iter().any(|name| assigns_attribute(class, name)) {
+        return Some(ClassList::default());
+    }
+    let (classes, things) = match class.own_attribute("METAINFO") {
+        Some(metainfo) => {
+            let list =
+                |key| written(metainfo.clone()).map_or(Argument::Unknown, |dict| dict.entry(key)).given();
+            (list("classes"), list("thing_classes"))
+        }
+        None => {
+            (written(class.own_attribute("CLASSES")?), class.own_attribute("THING_CLASSES").and_then(written))
+        }
+    };
+    let names = |list: Option<Expr>| strings(list?, MAX_JOINED).filter(|names| !names.is_empty());
+    Some(ClassList {
+        names: names(classes),
+        thing_count: names(things).map(|names| names.len()),
+        location: classes.map(|list| written(list.values()).unwrap_or(list).location()),
     })
 }
 
-fn dict_item(tree: &Tree, dict: ExprId, key: &str) -> Option<ExprId> {
-    match &tree[dict].kind {
-        ExprKind::Dict(items) => items.iter().find_map(|&(name, value)| {
-            matches!(&tree[name?].kind, ExprKind::Str(name) if name == key).then_some(value)
-        }),
-        ExprKind::Call { args, .. } => args
-            .iter()
-            .find_map(|arg| matches!(&arg.kind, ArgKind::Keyword(name) if name == key).then_some(arg.value)),
-        _ => None,
+fn written(origins: Origins) -> Option<Expr> {
+    origins.only()?.as_expr()
+}
+
+/// The strings of a list or tuple, which may be converted or joined from others.
+fn strings(list: Expr, joins: u8) -> Option<Vec<String>> {
+    let (list, joins) = (list.values().only()?.as_expr()?, joins.checked_sub(1)?);
+    if let &ExprKind::Binary { left, op: BinaryOp::Add, right } = list.kind() {
+        return Some([strings(list.at(left), joins)?, strings(list.at(right), joins)?].concat());
+    }
+    if let Some(call) = list.as_call()
+        && (call.is_library("builtins", "tuple") || call.is_library("builtins", "list"))
+    {
+        return strings(call.positional(0)?, joins);
+    }
+    let text =
+        |item: Expr| if let Value::Str(text) = item.fixed_value()? { Some(text.to_owned()) } else { None };
+    list.as_items()?.into_iter().map(text).collect()
+}
+
+/// The nearest class that mentions the argument gives its value. If any class fixes it, no config can pass it.
+fn setting<T>(classes: &[Class], key: &str, convert: impl Fn(Value) -> Option<T>) -> Setting<T> {
+    let settings: Vec<_> = classes.iter().map(|&class| own_setting(class, key)).collect();
+    let nearest = settings.iter().find_map(|setting| match *setting {
+        Setting::Inherited => None,
+        Setting::Default(value) | Setting::Fixed(value) => {
+            Some(value.and_then(Expr::fixed_value).and_then(&convert))
+        }
+    });
+    match nearest {
+        None => Setting::Inherited,
+        Some(value) if settings.iter().any(|setting| matches!(setting, Setting::Fixed(_))) => {
+            Setting::Fixed(value)
+        }
+        Some(value) => Setting::Default(value),
     }
 }
 
-fn string_list(tree: &Tree, list: ExprId) -> Option<Vec<String>> {
-    let (ExprKind::List(items) | ExprKind::Tuple(items)) = &tree[list].kind else { return None };
-    let name = |&item: &ExprId| {
-        if let ExprKind::Str(name) = &tree[item].kind { Some(name.to_string()) } else { None }
-    };
-    items.iter().map(name).collect::<Option<Vec<_>>>().filter(|names| !names.is_empty())
+fn own_setting<'p>(class: Class<'p>, key: &str) -> Setting<Expr<'p>> {
+    let Some(init) = class.own_method("__init__") else { return Setting::Inherited };
+    let param = |name: &str| init.params().iter().find(|param| param.name.text == name);
+    let default = || Some(class.stmt.expr(param(key)?.default?));
+    let passed = parent_call(init).and_then(|call| Some(call.expr.at(call.written_keyword(key)?.value)));
+    // As in `kwargs.setdefault('key', ...)`.
+    let is_quoted =
+        || class.stmt.exprs().any(|expr| matches!(expr.kind(), ExprKind::Str(text) if text == key));
+    match passed {
+        Some(value) if value.as_name() == Some(key) && param(key).is_some() => Setting::Default(default()),
+        Some(value) if value.as_name().and_then(param).is_some() => Setting::Fixed(None),
+        Some(value) => Setting::Fixed(Some(value)),
+        None if param(key).is_some() => Setting::Default(default()),
+        None if assigns_attribute(class, key) => Setting::Fixed(None),
+        None if is_quoted() => Setting::Default(None),
+        None => Setting::Inherited,
+    }
+}
+
+/// Whether code in the class, or after it in its file, assigns to the attribute or to a part of it.
+fn assigns_attribute(class: Class, attribute: &str) -> bool {
+    class.stmt.file.stores_to(attribute).any(|target| {
+        let owner = target.as_attribute().and_then(|(owner, _)| owner.as_name());
+        class.stmt.contains(target.stmt()) || owner == Some(class.name())
+    })
 }

@@ -3,19 +3,23 @@
 //! The project is listed once, and only when a config needs a name from it. A file is parsed only if it
 //! has both a register call and that name.
 
+mod class;
 mod datasets;
 mod definition;
+mod imports;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::config::is_identifier;
+use crate::cache_key;
+use crate::config::Config;
 use crate::source::Source;
 use crate::workspace::Reader;
 
-pub use self::definition::{Definition, Lineage};
-use super::Framework;
+pub use self::class::OwnClass;
+pub use self::definition::Definition;
+use super::{Framework, ReleaseFacts};
 
 /// The OpenMMLab packages that we have no facts for.
 const OTHER_PACKAGES: [&str; 17] = [
@@ -41,34 +45,64 @@ const OTHER_PACKAGES: [&str; 17] = [
 /// The project around one config.
 pub struct Project<'a> {
     reader: &'a Reader<'a>,
-    config: &'a Path,
+    config: &'a Config,
     root: Arc<Path>,
     packages: OnceCell<Arc<[&'static str]>>,
 }
 
-#[derive(Clone)]
-struct Definitions(Arc<[Definition]>);
-
-#[derive(Clone)]
-struct Packages(Arc<[&'static str]>);
+cache_key!(DefinitionsOf(PathBuf, String) -> Arc<[Definition]>);
+cache_key!(PackagesIn(PathBuf) -> Arc<[&'static str]>);
+cache_key!(RegisteringUnder(PathBuf) -> Arc<[Arc<Source>]>);
 
 impl<'a> Project<'a> {
-    pub fn around(reader: &'a Reader<'a>, config: &'a Path) -> Self {
-        Self { reader, config, root: reader.project_root(config), packages: OnceCell::new() }
+    pub fn around(reader: &'a Reader<'a>, config: &'a Config) -> Self {
+        Self { reader, config, root: reader.project_root(config.path()), packages: OnceCell::new() }
     }
 
-    /// Where the project registers `name`. Of several places, those in another framework's package are
-    /// passed over, and the one nearest to the config is taken.
+    /// Where `name` is registered: in the project, or else in the package of `framework`, to which people add
+    /// their own classes even where it is installed.
     pub fn definition(&self, name: &str, framework: Option<Framework>) -> Option<Definition> {
-        let nearness = |definition: &&Definition| {
-            definition.path().components().zip(self.config.components()).take_while(|(a, b)| a == b).count()
-        };
+        self.definition_under(&self.root, name, framework).or_else(|| {
+            let package = self.config.modules(self.reader).packages(framework?.package()).next()?;
+            // What an installed release itself registers is known from the recorded facts.
+            let is_installed = package.iter().any(|part| part == "site-packages" || part == "dist-packages");
+            if is_installed && (ReleaseFacts { framework, generation: None }).has_type(name) {
+                return None;
+            }
+            self.definition_under(&package, name, framework)
+        })
+    }
+
+    /// Of several places, those in another framework's package are passed over. The one that the config imports
+    /// is taken, then one that anything imports, then the nearest.
+    fn definition_under(
+        &self,
+        folder: &Path,
+        name: &str,
+        framework: Option<Framework>,
+    ) -> Option<Definition> {
         let is_elsewhere = |definition: &&Definition| {
             let parts = definition.path().strip_prefix(&self.root).into_iter().flatten();
             let owner = parts.filter_map(|part| Framework::named(part.to_str()?)).next_back();
             owner.is_some() && framework.is_some() && owner != framework
         };
-        self.definitions(name).iter().filter(|it| !is_elsewhere(it)).max_by_key(nearness).cloned()
+        let definitions = definitions(self.reader, folder, name);
+        let candidates: Vec<_> = definitions.iter().filter(|it| !is_elsewhere(it)).collect();
+        if let [only] = candidates[..] {
+            return Some(only.clone());
+        }
+        let rank = |definition: &&Definition| {
+            let shared = definition.path().iter().zip(self.config.path()).take_while(|(a, b)| a == b);
+            (self.is_listed(definition), self.may_import(definition), shared.count())
+        };
+        candidates.into_iter().max_by_key(rank).cloned()
+    }
+
+    /// The package of a framework that `file` lies in.
+    fn framework_package_of(&self, file: &Path) -> Option<PathBuf> {
+        let modules = self.config.modules(self.reader);
+        let mut packages = Framework::ALL.into_iter().filter_map(|it| modules.packages(it.package()).next());
+        packages.find(|package| file.starts_with(package))
     }
 
     /// The names of the classes in files that register something. They are read from the text, and so
@@ -85,44 +119,9 @@ impl<'a> Project<'a> {
         self.reader.project_sources(&self.root)
     }
 
-    /// The dotted name under which a file of the project is imported from its root.
-    pub fn module_of(&self, file: &Path) -> Option<String> {
-        let path = file.strip_prefix(&self.root).ok()?.with_extension("");
-        let parts = path.iter().map(|part| part.to_str().filter(|part| is_identifier(part)));
-        Some(parts.collect::<Option<Vec<_>>>()?.join("."))
-    }
-
-    /// Whether the dotted name is a module or a package somewhere in the project.
-    pub fn has_module(&self, name: &str) -> bool {
-        let path: PathBuf = name.split('.').collect();
-        let (module, package) = (path.with_extension("py"), path.join("__init__.py"));
-        self.sources()
-            .iter()
-            .any(|source| source.path().ends_with(&module) || source.path().ends_with(&package))
-    }
-
-    /// Whether the file of `definition` may run without a config naming it: it is a script, or some
-    /// code mentions it in an import, or imports modules by names that it computes.
-    pub fn may_import(&self, definition: &Definition) -> bool {
-        let file = definition.path();
-        let stem = file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
-        // The `imports` of another config's `custom_imports` is a word of its own, and does not count.
-        let is_import = |line: &str| {
-            let mut words = line.split(|it: char| !it.is_alphanumeric() && it != '_');
-            words.clone().any(|word| word == stem)
-                && words.any(|word| matches!(word, "import" | "import_module"))
-        };
-        let imports = |source: &Arc<Source>| {
-            let (path, text) = (source.path(), source.text());
-            if path == file {
-                ["__main__", "Runner", "Config"].iter().any(|sign| text.contains(sign))
-            } else if path.ends_with("__init__.py") && path.parent().is_some_and(|it| file.starts_with(it)) {
-                text.contains(stem) || text.contains("import_module")
-            } else {
-                text.contains(stem) && text.lines().any(is_import)
-            }
-        };
-        stem == "__init__" || self.sources().iter().any(imports)
+    /// Whether the search for the project's classes stopped before it had seen every folder.
+    pub fn is_cut_short(&self) -> bool {
+        !self.reader.scan(&self.root).is_complete
     }
 
     /// Whether the project holds its own copy of the framework, which may differ from any release.
@@ -141,64 +140,53 @@ impl<'a> Project<'a> {
     }
 
     fn find_packages(&self) -> Arc<[&'static str]> {
-        let folders = self.config.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
+        let folders =
+            self.config.path().ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
         let mut found = folders.map(|folder| {
-            self.reader.cached(folder, |reader| {
+            self.reader.memo(PackagesIn(folder.to_owned()), |reader| {
                 let names = Framework::ALL.map(Framework::package).into_iter().chain(OTHER_PACKAGES);
-                Packages(
-                    names.filter(|name| reader.is_file(&folder.join(name).join("__init__.py"))).collect(),
-                )
+                names.filter(|name| reader.is_file(&folder.join(name).join("__init__.py"))).collect()
             })
         });
-        found.find(|packages| !packages.0.is_empty()).map(|packages| packages.0).unwrap_or_default()
-    }
-
-    fn definitions(&self, name: &str) -> Arc<[Definition]> {
-        // The name is made part of the key in a form that no path operation can confuse with another.
-        let key = self.root.join(format!("{:x?}", name.as_bytes()));
-        let found = self.reader.cached(&key, |reader| {
-            let registering = registering_sources(reader, &self.root);
-            let mentions = registering.iter().filter(|source| definition::may_define(source, name));
-            let trees = mentions.filter_map(|source| reader.tree(source.path()).ok());
-            Definitions(trees.filter_map(|tree| Definition::registered(&tree, name)).collect())
-        });
-        found.0
+        found.find(|packages| !packages.is_empty()).unwrap_or_default()
     }
 }
 
-#[derive(Clone)]
-struct Registering(Arc<[Arc<Source>]>);
+fn definitions(reader: &Reader, folder: &Path, name: &str) -> Arc<[Definition]> {
+    reader.memo(DefinitionsOf(folder.to_owned(), name.to_owned()), |reader| {
+        let registering = registering_sources(reader, folder);
+        let mentions = registering.iter().filter(|source| definition::may_define(source, name));
+        let trees = mentions.filter_map(|source| reader.tree(source.path()).ok());
+        trees.filter_map(|tree| Definition::registered(&tree, name)).collect()
+    })
+}
 
-/// The project's files whose text has a register call.
-fn registering_sources(reader: &Reader, root: &Path) -> Arc<[Arc<Source>]> {
-    let search = |reader: &Reader| {
+/// The files under `folder` whose text has a register call.
+fn registering_sources(reader: &Reader, folder: &Path) -> Arc<[Arc<Source>]> {
+    reader.memo(RegisteringUnder(folder.to_owned()), |reader| {
         let (sources, register) =
-            (reader.project_sources(root), memchr::memmem::Finder::new(definition::REGISTER));
-        Registering(
-            sources
-                .iter()
-                .filter(|source| register.find(source.text().as_bytes()).is_some())
-                .cloned()
-                .collect(),
-        )
-    };
-    reader.cached(root, search).0
+            (reader.project_sources(folder), memchr::memmem::Finder::new(definition::REGISTER));
+        sources.iter().filter(|source| register.find(source.text().as_bytes()).is_some()).cloned().collect()
+    })
 }
 
 #[cfg(test)]
 mod tests {
+    use crate::config::Loader;
     use crate::workspace::{Overlay, Workspace};
 
     use super::*;
 
+    const CONFIG: &str = "/p/seg/configs/a.py";
     const CLASS: &str = "@MODELS.register_module()\nclass Net: pass";
 
-    /// The file and the text at which `/p/seg/configs/a.py` finds `name`.
+    /// The file and the text at which the config finds `name`.
     fn find(files: &[(&str, &str)], name: &str) -> Option<(PathBuf, String)> {
-        let files: Overlay = files.iter().copied().chain([("/p/setup.py", "")]).collect();
+        let files: Overlay = files.iter().copied().chain([("/p/setup.py", ""), (CONFIG, "")]).collect();
         let workspace = Workspace::new(Arc::new(files));
         let reader = workspace.reader();
-        let project = Project::around(&reader, Path::new("/p/seg/configs/a.py"));
+        let config = Loader::new(&reader, &[]).load(Path::new(CONFIG)).unwrap();
+        let project = Project::around(&reader, &config);
         let location = project.definition(name, Some(Framework::Seg))?.location();
         Some((location.path().to_owned(), location.text().to_owned()))
     }
@@ -212,6 +200,11 @@ mod tests {
             ("class Net: pass\nMODELS.register_module('Tiny', module=Net)", "Tiny"),
             ("class Net: pass\nMODELS.register_module(module=Net, force=True)", "Net"),
             ("class Net: pass\nMODELS.register_module()(Net)", "Net"),
+            ("@MODELS.register_module()\nclass  Net: pass", "Net"),
+            (
+                "class Net: pass\nMODELS.register_module(\n  # One.\n  # Two.\n  # Three.\n  'Tiny', module=Net)",
+                "Tiny",
+            ),
             ("@MODELS.register_module()\n@other\n@another\ndef Net(): pass", "Net"),
         ] {
             assert_eq!(

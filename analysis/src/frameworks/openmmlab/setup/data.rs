@@ -197,10 +197,10 @@ impl<'c> Setup<'c> {
     fn dataset_facts(&self, name: &str) -> Option<(Cow<'static, DatasetFacts>, Option<Location>)> {
         self.facts.framework?;
         let built_in = self.facts.dataset(name);
-        let Some(lineage) = self.own_lineage(name) else {
+        let Some(class) = self.own_class(name) else {
             return Some((Cow::Borrowed(built_in?), None));
         };
-        let (mut facts, class_list) = lineage.dataset(self.facts);
+        let (mut facts, class_list) = class.dataset(self.facts);
         // A copy of a built-in class may import its class list from another file.
         if let Some(built_in) = built_in.filter(|_| self.is(Framework::Pretrain)) {
             facts.class_count = facts.class_count.or(built_in.class_count);

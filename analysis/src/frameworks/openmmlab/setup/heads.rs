@@ -31,7 +31,7 @@ impl<'c> Setup<'c> {
 
     pub fn classifies_masks(&self, head: &Node) -> bool {
         let own = || {
-            head.type_name().filter(|name| !self.facts.has_type(name)).and_then(|name| self.own_lineage(name))
+            head.type_name().filter(|name| !self.facts.has_type(name)).and_then(|name| self.own_class(name))
         };
         head.is_type(MASK_CLASSIFIERS) || own().is_some_and(|own| own.includes(MASK_CLASSIFIERS))
     }
@@ -41,7 +41,7 @@ impl<'c> Setup<'c> {
         head.type_name().is_none_or(|name| {
             self.facts.has_type(name)
                 || self
-                    .own_lineage(name)
+                    .own_class(name)
                     .is_some_and(|own| !own.overrides(LOSS_METHODS) && own.is_rooted_in(self.facts))
         })
     }

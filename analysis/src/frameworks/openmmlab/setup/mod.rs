@@ -13,7 +13,7 @@ use crate::workspace::Reader;
 pub use self::data::{ClassCount, DataLoader, Dataset, Split};
 use super::facts::{Framework, ReleaseFacts};
 use super::node::Node;
-use super::project::{Definition, Lineage, Project};
+use super::project::{Definition, OwnClass, Project};
 
 pub struct Setup<'c> {
     pub config: &'c Config,
@@ -31,7 +31,7 @@ impl<'c> Setup<'c> {
     pub fn new(reader: &'c Reader<'c>, config: &'c Config) -> Self {
         let mut setup = Self {
             config,
-            project: Project::around(reader, config.path()),
+            project: Project::around(reader, config),
             facts: ReleaseFacts { framework: None, generation: framework::generation(config) },
             is_foreign: false,
             dicts: OnceCell::new(),
@@ -96,13 +96,13 @@ impl<'c> Setup<'c> {
 
     /// The keywords that the constructor of `name` accepts. `None` if it may accept any.
     pub fn keywords(&self, name: &str) -> Option<Vec<String>> {
-        match self.own_lineage(name) {
-            Some(lineage) => lineage.keywords(self.facts),
+        match self.own_class(name) {
+            Some(class) => class.keywords(self.facts),
             None => Some(self.facts.keywords(name)?.into_iter().map(str::to_owned).collect()),
         }
     }
 
-    fn own_lineage(&self, name: &str) -> Option<Lineage> {
-        Some(self.project.lineage(self.own_type(name)?, self.facts))
+    fn own_class(&self, name: &str) -> Option<OwnClass<'c>> {
+        Some(self.project.class(&self.own_type(name)?))
     }
 }
