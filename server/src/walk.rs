@@ -7,7 +7,9 @@ use std::sync::{Arc, mpsc};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rayon::prelude::*;
 use trainlint_analysis::frameworks::stock::is_stock;
-use trainlint_analysis::workspace::{ENVIRONMENT_MARKERS, Reader, Workspace, is_skipped_folder};
+use trainlint_analysis::workspace::{
+    ENVIRONMENT_MARKERS, Reader, Workspace, is_built_copy, is_skipped_folder,
+};
 use trainlint_rules::settings::{Overrides, Settings, SettingsError};
 use trainlint_rules::{Finding, bases_of, inherited_by, unreadable};
 
@@ -139,12 +141,6 @@ fn is_passed_over(reader: &Reader, entry: &DirEntry, overrides: &Overrides) -> b
     let is_excluded =
         || overrides.settings_for(reader, path).is_ok_and(|settings| settings.excludes_entry(path));
     !is_wanted || overrides.excludes_entry(path) || is_excluded()
-}
-
-/// `build/lib` or `build/lib.linux-x86_64-3.8`, where setuptools leaves a copy of the package.
-fn is_built_copy(folder: &Path) -> bool {
-    let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    (name == "lib" || name.starts_with("lib.")) && folder.parent().is_some_and(|it| it.ends_with("build"))
 }
 
 fn is_folder(entry: &DirEntry) -> bool {

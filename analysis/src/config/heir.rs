@@ -16,6 +16,7 @@ impl Config {
             config: Some(Arc::clone(self)),
         };
         Self {
+            package_paths: self.package_paths.clone(),
             source,
             tree: None,
             mode: self.mode,

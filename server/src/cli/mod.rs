@@ -7,6 +7,7 @@ mod labels;
 pub mod markdown;
 pub mod output;
 pub mod paths;
+mod python;
 mod resolve;
 mod rule;
 pub mod terminal;

@@ -18,6 +18,7 @@ use trainlint_rules::{settings, spelling};
 use super::check::settings_error;
 use super::output::json::Place;
 use super::output::place;
+use super::python::Python;
 use super::terminal::{DIM, ERROR, printable};
 use super::{Outcome, paths};
 
@@ -37,6 +38,8 @@ pub struct Args {
     key: Option<KeyPath>,
     #[arg(long, value_enum, default_value = "python", value_name = "FORMAT")]
     output_format: Format,
+    #[command(flatten)]
+    python: Python,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -52,7 +55,7 @@ fn parse_key(text: &str) -> Result<KeyPath, &'static str> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Outcome> {
-    let workspace = Workspace::new(Arc::new(Disk));
+    let workspace = args.python.workspace(Arc::new(Disk));
     let mut out = BufWriter::new(anstream::stdout().lock());
     let mut outcome = Outcome::Success;
     for batch in args.configs.chunks(BATCH) {

@@ -1,8 +1,10 @@
 //! Known crashes in open logs.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tower_lsp::lsp_types::{Diagnostic, Position, Range};
+use trainlint_analysis::cache_key;
 use trainlint_rules::Severity;
 use trainlint_rules::crashes::{Diagnosis, Log, Project};
 
@@ -35,7 +37,7 @@ pub fn hover(snapshot: &Snapshot, log: &Document, position: Position) -> Option<
     Some((mark.diagnostic.range, link.map_or(String::new(), |link| link + "\n\n") + &mark.hover))
 }
 
-trainlint_analysis::cache_key!(MarksOf(std::path::PathBuf) -> Arc<[Mark]>);
+cache_key!(MarksOf(PathBuf) -> Arc<[Mark]>);
 
 /// The project is left out, since a log that is being written changes every second.
 fn marks(snapshot: &Snapshot, log: &Document) -> Arc<[Mark]> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tower_lsp::lsp_types::Range;
+use trainlint_analysis::cache_key;
 use trainlint_analysis::workspace::{Reader, Workspace};
 use trainlint_rules::settings::{self, Settings, SettingsError};
 use trainlint_rules::{Finding, check_file};
@@ -36,7 +37,7 @@ impl Snapshot {
 
     /// For a command that reads a whole folder, so that thousands of trees do not outlive it.
     pub fn scratch_workspace(&self) -> Workspace {
-        Workspace::new(Arc::clone(self.workspace.files()))
+        self.workspace.afresh()
     }
 
     /// Those of the rules, and those of a scan of the masks for as long as the config reads as it did then.
@@ -58,9 +59,11 @@ impl Snapshot {
     }
 }
 
+cache_key!(CheckOf(PathBuf) -> Arc<Checked>);
+
 /// The result is kept until something that it read changes, so a hover or a fix costs no second check.
 pub fn checked(reader: &Reader, path: &Path) -> Arc<Checked> {
-    reader.cached(path, |reader| {
+    reader.memo(CheckOf(path.to_owned()), |reader| {
         let settings = settings_or_default(reader, path);
         let findings =
             if settings.is_excluded(path) { Vec::new() } else { check_file(reader, path, &settings) };

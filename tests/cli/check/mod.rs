@@ -1,4 +1,5 @@
 mod causes;
+mod environment;
 mod files;
 mod fixes;
 mod formats;

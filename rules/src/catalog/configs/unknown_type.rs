@@ -1,8 +1,9 @@
 use trainlint_analysis::frameworks::openmmlab::{Definition, Framework, Node, ReleaseFacts};
+use trainlint_analysis::workspace::MAX_FOLDERS;
 
-use crate::Rule;
 use crate::engine::config::{Context, Literal, Mistake};
 use crate::engine::rule::rule;
+use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("unknown-type", Warning).on_config(check).naming_its_cause();
 
@@ -116,7 +117,16 @@ fn unregistered<'c>(
             if cx.setup.is_complete() { has_copy || is_alone } else { has_copy && !is_known_elsewhere };
         (is_sure && !imports_from_outside(cx)).then(|| Mistake::new(message))?
     };
+    let mistake = if cx.setup.project.is_cut_short() { not_searched_for(name) } else { mistake };
     Some(mistake.because(&stated, "The type is named here"))
+}
+
+fn not_searched_for(name: &str) -> Mistake {
+    let message = format!(
+        "`{name}` was not found, but the search of this project stopped after {MAX_FOLDERS} folders; \
+         keep runs in `work_dirs`, which is not searched"
+    );
+    Mistake::new(message).with_severity(Severity::Info)
 }
 
 fn meant_name(cx: &Context, name: &str, facts: ReleaseFacts) -> Option<String> {

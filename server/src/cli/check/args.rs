@@ -9,6 +9,7 @@ use trainlint_rules::settings::{Overrides, Pattern, Selector, rule_names};
 
 use crate::cli::output::Format;
 use crate::cli::paths;
+use crate::cli::python::Python;
 use crate::cli::rule::Completed;
 
 #[derive(clap::Args)]
@@ -48,6 +49,8 @@ pub struct Args {
     /// Read no settings file
     #[arg(long, help_heading = "Settings", conflicts_with = "config")]
     isolated: bool,
+    #[command(flatten, next_help_heading = "Settings")]
+    pub python: Python,
     /// Ruff's flag, which already holds: nothing is cached
     #[arg(long, hide = true)]
     no_cache: bool,

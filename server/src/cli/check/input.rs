@@ -28,14 +28,11 @@ impl Input {
                 args.paths.iter().all(is_dash),
                 "standard input cannot be checked together with other paths"
             );
-            return Self::from_stdin(
-                args.stdin_filename.as_deref().unwrap_or("-".as_ref()),
-                &args.overrides(),
-            );
+            return Self::from_stdin(args);
         }
         let here = [PathBuf::from(".")];
         let named = if args.paths.is_empty() { &here[..] } else { &args.paths };
-        let mut input = Self::from_paths(named, &args.overrides())?;
+        let mut input = Self::from_paths(args.python.workspace(Arc::new(Disk)), named, &args.overrides())?;
         if !args.include_stock {
             let named: Vec<_> = named.iter().map(|path| paths::absolute(path)).collect();
             input.walked.leave_out_stock(&input.workspace, &named);
@@ -43,22 +40,31 @@ impl Input {
         Ok(input)
     }
 
-    pub fn from_paths(named: &[PathBuf], overrides: &Overrides) -> anyhow::Result<Self> {
+    pub fn from_paths(
+        workspace: Workspace,
+        named: &[PathBuf],
+        overrides: &Overrides,
+    ) -> anyhow::Result<Self> {
         for path in named {
             ensure_readable(path).with_context(|| format!("cannot read {}", path.display()))?;
         }
         let roots: Vec<_> = named.iter().map(|path| paths::absolute(path)).collect();
-        Self::walk(Workspace::new(Arc::new(Disk)), &roots, overrides)
+        Self::walk(workspace, &roots, overrides)
     }
 
-    fn from_stdin(name: &Path, overrides: &Overrides) -> anyhow::Result<Self> {
+    fn from_stdin(args: &Args) -> anyhow::Result<Self> {
+        let name = args.stdin_filename.as_deref().unwrap_or("-".as_ref());
         let (path, mut bytes) = (paths::absolute(name), Vec::new());
         ensure!(!path.is_dir(), "--stdin-filename must name a file, and {} is a folder", name.display());
         io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).context("cannot read standard input")?;
         ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "standard input is over {} MiB", MAX_FILE_BYTES >> 20);
         let mut files = Overlay::over(Arc::new(Disk));
         files.insert(&path, bytes);
-        let input = Self::walk(Workspace::new(Arc::new(files)), std::slice::from_ref(&path), overrides)?;
+        let input = Self::walk(
+            args.python.workspace(Arc::new(files)),
+            std::slice::from_ref(&path),
+            &args.overrides(),
+        )?;
         Ok(Self { stdin: Some(path), ..input })
     }
 

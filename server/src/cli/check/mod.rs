@@ -8,7 +8,6 @@ mod summary;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anstream::StripStream;
 use anyhow::{Context, ensure};
@@ -53,8 +52,11 @@ pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
 }
 
 /// The files under `paths` and their findings. Stock files count, since the run that crashed may have been of one.
-pub fn findings_under(paths: &[PathBuf]) -> anyhow::Result<(Vec<PathBuf>, Vec<Finding>)> {
-    let input = Input::from_paths(paths, &Overrides::default())?;
+pub fn findings_under(
+    workspace: Workspace,
+    paths: &[PathBuf],
+) -> anyhow::Result<(Vec<PathBuf>, Vec<Finding>)> {
+    let input = Input::from_paths(workspace, paths, &Overrides::default())?;
     let findings = check(&input).remaining;
     Ok((input.walked.files.into_keys().collect(), findings))
 }
@@ -67,7 +69,7 @@ fn check(input: &Input) -> Fixed {
     });
     // Each project's trees are freed when it is done, so memory goes with the largest and not with their sum.
     let check_project = |files: &[(&PathBuf, &Target)]| {
-        let workspace = Workspace::new(Arc::clone(input.workspace.files()));
+        let workspace = input.workspace.afresh();
         let check = |(path, target): &(&PathBuf, &Target)| findings_in(&workspace.reader(), path, target);
         files.par_iter().flat_map_iter(check).collect::<Vec<_>>()
     };

@@ -11,12 +11,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use trainlint_analysis::config::Loader;
-use trainlint_analysis::workspace::{Disk, Reader, Workspace};
+use trainlint_analysis::workspace::{Disk, Reader};
 use trainlint_rules::crashes::{Log, Project, Shell, crash_named};
 use trainlint_rules::settings::{self, Overrides};
 use trainlint_rules::{Lang, rule_named};
 
 use super::check::{findings_under, settings_error};
+use super::python::Python;
 use super::terminal::printable;
 use super::{Outcome, paths};
 use crate::walk::python_files;
@@ -37,6 +38,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_name = "FORMAT", value_enum, default_value = "full")]
     output_format: Format,
+    #[command(flatten)]
+    python: Python,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -56,7 +59,8 @@ enum Format {
 
 pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
     // The project comes first: a wrong path should not wait for the end of a piped run.
-    let project = args.project.as_deref().map(load_project).transpose()?.unwrap_or_default();
+    let project =
+        args.project.as_deref().map(|path| load_project(path, &args.python)).transpose()?.unwrap_or_default();
     let file = args.log.as_deref().filter(|path| *path != Path::new("-")).map(paths::absolute);
     let log = read_log(file.as_deref(), lang)?;
     let log = match args.shell {
@@ -104,11 +108,11 @@ fn read_log(file: Option<&Path>, lang: Lang) -> anyhow::Result<Log> {
     File::open(path).and_then(Log::read).with_context(|| format!("cannot read {name}"))
 }
 
-fn load_project(path: &Path) -> anyhow::Result<Project> {
+fn load_project(path: &Path, python: &Python) -> anyhow::Result<Project> {
     let path = paths::absolute(path);
-    let workspace = Workspace::new(Arc::new(Disk));
+    let workspace = python.workspace(Arc::new(Disk));
     let reader = workspace.reader();
-    let (mut files, findings) = findings_under(&with_bases(&reader, &path)?)?;
+    let (mut files, findings) = findings_under(workspace.afresh(), &with_bases(&reader, &path)?)?;
     let config = path.is_file().then_some(path);
     if let Some(config) = &config {
         // Only the config is checked, but the traceback's frames lie anywhere in its project.

@@ -13,7 +13,7 @@ use anyhow::{Context, anyhow, bail};
 use clap::builder::RangedU64ValueParser;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use trainlint_analysis::workspace::{Disk, Reader, Workspace};
+use trainlint_analysis::workspace::{Disk, Reader};
 use trainlint_rules::masks::{MAX_CLASSES, Options, Plan, Report};
 use trainlint_rules::settings::{Overrides, Selector, Settings};
 use trainlint_rules::{Lang, Severity};
@@ -21,6 +21,7 @@ use trainlint_rules::{Lang, Severity};
 use self::target::Target;
 use super::check::settings_error;
 use super::output::write_json;
+use super::python::Python;
 use super::terminal::{printable, printable_lines};
 use super::{Outcome, paths};
 
@@ -50,6 +51,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_name = "FORMAT", value_enum, default_value = "full")]
     output_format: Format,
+    #[command(flatten)]
+    python: Python,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -62,7 +65,7 @@ enum Format {
 
 pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
     let target = Target::new(&args.paths)?;
-    let workspace = Workspace::new(Arc::new(Disk));
+    let workspace = args.python.workspace(Arc::new(Disk));
     let reader = workspace.reader();
     let file = target.settings_file();
     let overrides = Overrides { ignore: Selector::rules(&args.ignore), ..Overrides::default() };

@@ -58,8 +58,6 @@ pub struct ReleaseFacts {
     pub generation: Option<Generation>,
 }
 
-pub(super) type Facts = ReleaseFacts;
-
 impl ReleaseFacts {
     pub fn has_type(self, name: &str) -> bool {
         self.packages().any(|package| package.types.contains_key(name))
