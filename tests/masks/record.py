@@ -1,17 +1,19 @@
-"""Writes a small mask in every supported format, and records what Pillow reads from each.
+"""Writes a small mask in every supported format, and records what Pillow and OpenCV read from each.
 
-Needs `pip install pillow numpy tifffile`. The decoder's tests compare against `pillow.json`.
+Needs `pip install pillow numpy tifffile opencv-python-headless`. The decoder's tests compare against
+`pillow.json`, `opencv.json` and, for the files that Pillow may refuse, `doubtful.json`.
 """
 
 import json
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
@@ -20,6 +22,7 @@ from PIL import Image
 Array = NDArray[Any]
 Files = Iterator[tuple[str, bytes]]
 
+HERE = Path(__file__).parent
 # Odd sizes leave padding at the end of packed rows, and part-filled tiles and JPEG blocks.
 HEIGHT, WIDTH = 19, 37
 # Each pass's first column, step between columns, first row and step between rows.
@@ -28,17 +31,47 @@ PALETTE = np.array([[(i * 128) % 251, (i * 57) % 256, 200 - i % 200] for i in ra
 
 
 def main() -> None:
-    folder = Path(__file__).parent
-    (folder / "formats").mkdir(exist_ok=True)
-    lines = []
-    for name, data in sorted([*pngs(), *jpegs(), *tiffs(), *bmps()]):
-        (folder / "formats" / name).write_bytes(data)
-        lines.append(f'  "{name}": {json.dumps(read_with_pillow(data))}')
-    (folder / "pillow.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", newline="\n")
+    formats, doubtful = write("formats", pngs, jpegs, tiffs, bmps), write("doubtful", doubtful_files)
+    record("pillow.json", formats, read_with_pillow)
+    record("opencv.json", formats, read_with_opencv)
+    record("doubtful.json", doubtful, refusals)
+
+
+def write(folder: str, *makers: Callable[[], Files]) -> dict[str, bytes]:
+    files = dict(sorted(file for make in makers for file in make()))
+    (HERE / folder).mkdir(exist_ok=True)
+    for name, data in files.items():
+        (HERE / folder / name).write_bytes(data)
+    return files
+
+
+def record(name: str, files: dict[str, bytes], read: Callable[[bytes], object]) -> None:
+    lines = [f'  "{file}": {json.dumps(read(data))}' for file, data in files.items()]
+    (HERE / name).write_text("{\n" + ",\n".join(lines) + "\n}\n", newline="\n")
 
 
 def read_with_pillow(data: bytes) -> dict[str, object]:
-    array = np.atleast_3d(np.array(Image.open(BytesIO(data)))).astype(np.int64)
+    return describe(np.array(Image.open(BytesIO(data))))
+
+
+def read_with_opencv(data: bytes) -> dict[str, object] | None:
+    array = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    return None if array is None else describe(array)
+
+
+def refusals(data: bytes) -> dict[str, object]:
+    """The name of Pillow's exception, if any, and whether OpenCV gives nothing."""
+    error = None
+    try:
+        Image.open(BytesIO(data)).load()
+    except (OSError, ValueError, Image.DecompressionBombError) as raised:
+        error = type(raised).__name__
+    array = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    return {"pillow": error, "opencv": array is None}
+
+
+def describe(pixels: Array) -> dict[str, object]:
+    array = np.atleast_3d(pixels).astype(np.int64)
     height, width, channels = array.shape
     is_grey = channels < 3 or (array[..., :3] == array[..., :1]).all()
     values, pixels = np.unique(array[..., 0], return_counts=True)
@@ -88,6 +121,9 @@ def pngs() -> Files:
     yield "grey-alpha.png", saved(np.dstack([mask_of(8), mask(9, 255)]), "PNG")
     yield "equal.png", saved(repeated(mask_of(8), 3), "PNG")
     yield "equal-alpha.png", saved(np.dstack([repeated(mask_of(8), 3), mask(9, 255)]), "PNG")
+    grey_palette = Image.fromarray(mask_of(8)).convert("P")
+    grey_palette.save(file := BytesIO(), "PNG")
+    yield "palette-grey.png", file.getvalue()
     yield "colours.png", saved(PALETTE[mask_of(2)], "PNG")
 
 
@@ -98,10 +134,11 @@ def png(array: Array, bits: int, colour_type: int, interlaced: bool) -> bytes:
     header = struct.pack(">IIBBBBB", array.shape[1], array.shape[0], bits, colour_type, 0, 0, interlaced)
     palette = [b"PLTE" + PALETTE[: 2**bits].tobytes()] if colour_type == 3 else []
     chunks = [b"IHDR" + header, *palette, b"IDAT" + zlib.compress(rows), b"IEND"]
-    framed = (
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(framed, chunks))
+
+
+def framed(chunk: bytes) -> bytes:
+    return struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
 
 
 def jpegs() -> Files:
@@ -166,6 +203,32 @@ def bmp(pixels: bytes, bits: int, compression: int) -> bytes:
     info = struct.pack("<IiiHHIIiiII", 40, WIDTH, HEIGHT, 1, bits, compression, len(pixels), 0, 0, 0, 0)
     offset = 14 + len(info) + len(palette)
     return struct.pack("<2sIII", b"BM", offset + len(pixels), 0, offset) + info + palette + pixels
+
+
+def doubtful_files() -> Files:
+    """Files with all their pixels, on each side of one of Pillow's limits."""
+    sound = png(mask_of(8), 8, 0, interlaced=False)
+    header_end, data_end = 33, len(sound) - 12
+    bad_sum = framed(b"tEXtnote\0text")[:-4] + bytes(4)
+    extras = {"bad-checksum": bad_sum}
+    for size, length in [("full", 1 << 20), ("overfull", 2 << 20)]:
+        packed = zlib.compress(b"x" * length, 9)
+        extras[f"{size}-ztxt"] = framed(b"zTXtnote\0\0" + packed)
+        extras[f"{size}-itxt"] = framed(b"iTXtnote\0\1\0\0\0" + packed)
+    extras["overfull-iccp"] = framed(b"iCCPnote\0\0" + packed)
+    for name, chunk in extras.items():
+        yield f"{name}-before.png", sound[:header_end] + chunk + sound[header_end:]
+        yield f"{name}-after.png", sound[:data_end] + chunk + sound[data_end:]
+    for side in (13377, 13378):
+        header = struct.pack(">IIBBBBB", side, side, 1, 0, 0, 0, 0)
+        chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(bytes(side * (1 + (side + 7) // 8)), 9), b"IEND"]
+        yield f"side-{side}.png", sound[:8] + b"".join(map(framed, chunks))
+    for dtype in ("f2", "f8", "i8", "u8"):
+        yield f"{np.dtype(dtype).name}.tif", tiff(mask(0, 1, 2, dtype=dtype))
+    for dtype in ("u2", "i2", "u4", "i4", "f4"):
+        name = np.dtype(dtype).name
+        yield f"{name}-big-endian.tif", tiff(mask(0, 1, 2, dtype=dtype), byteorder=">")
+        yield f"{name}-rgb.tif", tiff(repeated(mask(0, 1, 2, dtype=dtype), 3), photometric="rgb")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ use std::io::Cursor;
 use image::codecs::bmp::BmpDecoder;
 use image::{ImageDecoder, ImageError};
 
-use super::{Counter, MAX_BUFFER_BYTES, Mask, Size, Undecodable};
+use super::{Counter, Expansion, MAX_BUFFER_BYTES, Mask, Size, Undecodable};
 
 const FILE_HEADER_BYTES: usize = 14;
 const CORE_HEADER_BYTES: usize = 12;
@@ -11,7 +11,7 @@ const PIXELS_OFFSET_AT: usize = 10;
 const COLOURS_USED_AT: usize = 46;
 
 pub(super) fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
-    let indexed = with_identity_palette(&bytes);
+    let (indexed, expansion) = with_identity_palette(&bytes).unzip();
     let is_indexed = indexed.is_some();
     let decoder = BmpDecoder::new(Cursor::new(indexed.unwrap_or(bytes)))?;
     let (width, height) = decoder.dimensions();
@@ -28,12 +28,12 @@ pub(super) fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
     }
     let mut counter = Counter::new(channels);
     counter.add_bytes(&samples);
-    counter.finish(size)
+    Ok(Mask { expansion: expansion.unwrap_or_default(), ..counter.finish(size)? })
 }
 
 /// The same image, with a full palette in which each index is its own grey; `None` if it has no palette.
 /// The decoder can return indices itself, but only for uncompressed images of 8 bits.
-fn with_identity_palette(bytes: &[u8]) -> Option<Vec<u8>> {
+fn with_identity_palette(bytes: &[u8]) -> Option<(Vec<u8>, Expansion)> {
     let number = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     let info_bytes = number(FILE_HEADER_BYTES)?;
     let (bits_at, entry_bytes) = if info_bytes == CORE_HEADER_BYTES { (24, 3) } else { (28, 4) };
@@ -47,7 +47,19 @@ fn with_identity_palette(bytes: &[u8]) -> Option<Vec<u8>> {
     let pixels_offset = (image.len() as u32).to_le_bytes();
     image[PIXELS_OFFSET_AT..FILE_HEADER_BYTES].copy_from_slice(&pixels_offset);
     image.extend(bytes.get(number(PIXELS_OFFSET_AT)?..)?);
-    Some(image)
+
+    let palette = bytes.get(FILE_HEADER_BYTES + info_bytes..number(PIXELS_OFFSET_AT)?).unwrap_or_default();
+    let entries = || palette.chunks_exact(entry_bytes).take(1 << bits);
+    // Only in this format does OpenCV keep a palette of greys to one channel.
+    let is_grey = entries().all(|colour| colour[0] == colour[1] && colour[1] == colour[2]);
+    Some((
+        image,
+        if is_grey {
+            Expansion::Greys(entries().map(|colour| colour[0]).collect())
+        } else {
+            Expansion::Colours
+        },
+    ))
 }
 
 impl From<ImageError> for Undecodable {

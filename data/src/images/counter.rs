@@ -18,6 +18,8 @@ pub enum Channels {
     Equal(usize),
     /// So many channels, with the first few colours that are not grey.
     Colours(usize, BTreeSet<Colour>),
+    /// Indices, which the library replaces by their colours. The counts are those of the indices.
+    Palette,
 }
 
 impl Channels {
@@ -125,6 +127,14 @@ impl Counter {
         if counts.len() > MAX_VALUES {
             return Err(Undecodable::TooManyValues);
         }
-        Ok(Mask { size, counts: Vec::from_iter(counts), channels, lossy: false, stretched: self.stretch > 1 })
+        Ok(Mask {
+            size,
+            counts: Vec::from_iter(counts),
+            channels,
+            lossy: false,
+            stretched: self.stretch > 1,
+            expansion: Default::default(),
+            refusals: Vec::new(),
+        })
     }
 }

@@ -1,8 +1,10 @@
 //! Counts the values of one mask, as `numpy.array(PIL.Image.open(path))` would hold them.
+//! [`Mask::as_read_by`] gives those of OpenCV.
 
 mod bmp;
 mod counter;
 mod jpeg;
+mod library;
 mod png;
 mod png_rows;
 mod tiff;
@@ -15,6 +17,8 @@ use std::path::Path;
 
 pub use self::counter::{Channels, Colour};
 use self::counter::{Counter, MAX_VALUES};
+use self::library::Expansion;
+pub use self::library::{Library, Refusal};
 use crate::file;
 
 /// Six times the size at which Pillow refuses an image.
@@ -22,7 +26,7 @@ const MAX_PIXELS: u64 = 1 << 30;
 /// The most that is unpacked at once: a row of a PNG, a strip of a TIFF, a whole BMP or JPEG.
 const MAX_BUFFER_BYTES: usize = 1 << 30;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mask {
     pub size: Size,
     /// Each value with its pixels, in order. Empty for a mask of colours.
@@ -31,6 +35,8 @@ pub struct Mask {
     pub lossy: bool,
     /// Grey of 2 or 4 bits, which readers stretch to 0..=255.
     pub stretched: bool,
+    expansion: Expansion,
+    refusals: Vec<(Library, Refusal)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,11 @@
-use std::io::{BufRead, BufReader, Cursor};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
+use flate2::Crc;
 use flate2::bufread::ZlibDecoder;
 use png::{ColorType, Decoder, DecodingError};
 
 use super::png_rows::Rows;
-use super::{Counter, MAX_BUFFER_BYTES, Mask, Size, Undecodable};
+use super::{Counter, Expansion, Library, MAX_BUFFER_BYTES, Mask, Refusal, Size, Undecodable};
 
 /// The first column, the step between columns, the first row and the step between rows of each pass.
 const ADAM7: &[[u32; 4]] =
@@ -12,6 +13,11 @@ const ADAM7: &[[u32; 4]] =
 const ONE_PASS: &[[u32; 4]] = &[[0, 1, 0, 1]];
 
 const SIGNATURE_BYTES: usize = 8;
+
+/// `PngImagePlugin.MAX_TEXT_CHUNK`
+const PILLOW_MAX_TEXT_BYTES: u64 = 1 << 20;
+/// Keeps a file of nothing but packed text from taking minutes.
+const MAX_UNPACKED_CHUNKS: usize = 64;
 
 pub(super) fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
     let mut decoder = Decoder::new(Cursor::new(&bytes));
@@ -45,23 +51,75 @@ pub(super) fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
     }
     // Reading on verifies the checksum. A file that ends just before it has all its pixels.
     match stream.fill_buf().map_err(|error| Undecodable::from_stream(&error)) {
-        Ok(_) | Err(Undecodable::Truncated) => counter.finish(size),
-        Err(error) => Err(error),
+        Ok(_) | Err(Undecodable::Truncated) => {}
+        Err(error) => return Err(error),
     }
+    let expansion = if colour == ColorType::Indexed { Expansion::Colours } else { Expansion::of_grey(bits) };
+    let refusals = Vec::from_iter(pillows_refusal(&bytes).map(|refusal| (Library::Pillow, refusal)));
+    Ok(Mask { expansion, refusals, ..counter.finish(size)? })
 }
 
-/// The contents of the `IDAT` chunks, as far as the file goes.
-fn image_data(file: &[u8]) -> Vec<u8> {
-    let (mut data, mut rest) = (Vec::new(), &file[SIGNATURE_BYTES..]);
-    while let Some((&[a, b, c, d, ref kind @ ..], after)) = rest.split_first_chunk::<8>() {
+struct Chunk<'a> {
+    kind: &'a [u8],
+    contents: &'a [u8],
+    checksum: Option<u32>,
+}
+
+/// The chunks, as far as the file goes.
+fn chunks(file: &[u8]) -> impl Iterator<Item = Chunk<'_>> {
+    let mut rest = &file[SIGNATURE_BYTES..];
+    std::iter::from_fn(move || {
+        let (&[a, b, c, d, ref kind @ ..], after) = rest.split_first_chunk::<8>()?;
         let (contents, after) = after.split_at(after.len().min(u32::from_be_bytes([a, b, c, d]) as usize));
-        if kind == b"IDAT" {
-            data.extend(contents);
-        }
-        // Like Pillow, this passes over the chunk's CRC.
         rest = after.get(4..).unwrap_or_default();
+        Some(Chunk { kind, contents, checksum: after.first_chunk().copied().map(u32::from_be_bytes) })
+    })
+}
+
+/// Like Pillow, this passes over the checksums of these chunks.
+fn image_data(file: &[u8]) -> Vec<u8> {
+    chunks(file)
+        .filter(|chunk| chunk.kind == b"IDAT")
+        .map(|chunk| chunk.contents)
+        .collect::<Vec<_>>()
+        .concat()
+}
+
+/// Pillow verifies each chunk before the pixels, and limits the text of any.
+fn pillows_refusal(file: &[u8]) -> Option<Refusal> {
+    let name = |chunk: Chunk| chunk.kind.escape_ascii().to_string();
+    let damaged = chunks(file).take_while(|chunk| chunk.kind != b"IDAT").find(|chunk| !chunk.is_intact());
+    if let Some(chunk) = damaged {
+        return Some(Refusal::BadChecksum(name(chunk)));
     }
-    data
+    let is_large = |packed: &[u8]| {
+        let mut text = ZlibDecoder::new(packed).take(PILLOW_MAX_TEXT_BYTES + 1);
+        io::copy(&mut text, &mut io::sink()).is_ok_and(|length| length > PILLOW_MAX_TEXT_BYTES)
+    };
+    let texts = chunks(file).take_while(|chunk| chunk.kind != b"IEND").filter(|chunk| chunk.kind != b"IDAT");
+    texts
+        .take(MAX_UNPACKED_CHUNKS)
+        .find(|chunk| chunk.packed_text().is_some_and(is_large))
+        .map(|chunk| Refusal::LargeChunk(name(chunk)))
+}
+
+impl Chunk<'_> {
+    fn is_intact(&self) -> bool {
+        let mut crc = Crc::new();
+        crc.update(self.kind);
+        crc.update(self.contents);
+        self.checksum == Some(crc.sum())
+    }
+
+    /// The compressed part of a text or a colour profile. It follows a keyword and a few more fields.
+    fn packed_text(&self) -> Option<&[u8]> {
+        let after_keyword = self.contents.splitn(2, |&byte| byte == 0).nth(1)?;
+        match (self.kind, after_keyword) {
+            (b"zTXt" | b"iCCP", [0, packed @ ..]) => Some(packed),
+            (b"iTXt", [1..=255, 0, fields @ ..]) => fields.splitn(3, |&byte| byte == 0).nth(2),
+            _ => None,
+        }
+    }
 }
 
 fn pass_sizes(passes: &[[u32; 4]], width: u32, height: u32) -> impl Iterator<Item = (u32, u32)> {

@@ -40,11 +40,50 @@ fn counts_equal_pillows_in_every_format() {
             Channels::One => (1, counts),
             Channels::Equal(channels) => (channels, counts),
             Channels::Colours(channels, _) => (channels, None),
+            Channels::Palette => unreachable!("Pillow gives the indices"),
         };
         let size = (mask.size.width, mask.size.height);
         assert_eq!(Recorded { size, channels, counts }, expected, "{name}");
         assert_eq!(mask.lossy, name.contains("jpeg"), "{name}");
         assert_eq!(read_header(&fixture(&name)).map(|header| header.size), Some(mask.size), "{name}");
+    }
+}
+
+#[test]
+fn opencv_has_the_same_channels_and_values() {
+    let recorded: BTreeMap<String, Option<Recorded>> =
+        serde_json::from_str(include_str!("../../../tests/masks/opencv.json")).unwrap();
+    for (name, expected) in recorded {
+        let mask = read_mask(&fixture(&name)).unwrap();
+        assert_eq!(mask.refusal(Library::OpenCv).is_some(), expected.is_none(), "{name}");
+        let (mask, Some(expected)) = (mask.as_read_by(Library::OpenCv), expected) else { continue };
+        assert_eq!(mask.channels == Channels::One, expected.channels == 1, "{name}");
+        if mask.channels == Channels::One {
+            // They differ in the sign of a signed byte, which mmsegmentation's cast removes.
+            let unsigned = |(value, pixels)| (if name == "int8.tif" { value & 255 } else { value }, pixels);
+            let expected = BTreeMap::from_iter(expected.counts.unwrap().into_iter().map(unsigned));
+            assert_eq!(mask.counts, Vec::from_iter(expected), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_file_is_refused_just_where_its_library_refuses_it() {
+    #[derive(Deserialize)]
+    struct Verdicts {
+        pillow: Option<String>,
+        opencv: bool,
+    }
+    let doubtful: BTreeMap<String, Verdicts> =
+        serde_json::from_str(include_str!("../../../tests/masks/doubtful.json")).unwrap();
+    for (name, expected) in doubtful {
+        let mask =
+            read_mask(&fixture("../doubtful").join(&name)).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let refused = [Library::Pillow, Library::OpenCv].map(|library| mask.refusal(library).is_some());
+        assert_eq!(refused, [expected.pillow.is_some(), expected.opencv], "{name}");
+    }
+    for name in recorded().keys() {
+        assert_eq!(read_mask(&fixture(name)).unwrap().refusal(Library::Pillow), None, "{name}");
     }
 }
 

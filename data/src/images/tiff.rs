@@ -1,10 +1,12 @@
 use std::io::Cursor;
 
 use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
-use tiff::tags::{ByteOrder, CompressionMethod, PhotometricInterpretation, PlanarConfiguration, Tag};
+use tiff::tags::{
+    ByteOrder, CompressionMethod, PhotometricInterpretation, PlanarConfiguration, SampleFormat, Tag,
+};
 use tiff::{ColorType, TiffError};
 
-use super::{Counter, MAX_BUFFER_BYTES, Mask, Size, Undecodable};
+use super::{Counter, Expansion, Library, MAX_BUFFER_BYTES, Mask, Refusal, Size, Undecodable};
 
 type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
 
@@ -81,7 +83,31 @@ fn count(mut tiff: Tiff, is_palette: bool) -> Result<Mask, Undecodable> {
     }
     let compression = tiff.find_tag_unsigned(Tag::Compression)?.and_then(CompressionMethod::from_u16);
     let lossy = matches!(compression, Some(CompressionMethod::JPEG | CompressionMethod::ModernJPEG));
-    Ok(Mask { lossy, ..counter.finish(size)? })
+    let expansion = if is_palette { Expansion::Colours } else { Expansion::of_grey(bits) };
+    Ok(Mask { lossy, expansion, refusals: refusals(&mut tiff, bits, channels)?, ..counter.finish(size)? })
+}
+
+/// Each library knows only some types of pixel.
+fn refusals(tiff: &mut Tiff, bits: u8, channels: u32) -> Result<Vec<(Library, Refusal)>, TiffError> {
+    let format = tiff.find_tag_unsigned_vec(Tag::SampleFormat)?.and_then(|formats| formats.first().copied());
+    let kind = match format.and_then(SampleFormat::from_u16) {
+        Some(SampleFormat::Int) => "int",
+        Some(SampleFormat::IEEEFP) => "float",
+        _ => "uint",
+    };
+    let in_pillow = match (kind, bits) {
+        ("uint", ..=16) => true,
+        _ if channels > 1 => false,
+        ("uint", 32) => tiff.byte_order() == ByteOrder::LittleEndian,
+        ("int", ..=32) | ("float", 32) => true,
+        _ => false,
+    };
+    let in_opencv = matches!((kind, bits), ("uint", ..=16) | ("int", ..=32) | ("float", 32 | 64));
+    let name =
+        if channels > 1 { format!("{channels} channels of {kind}{bits}") } else { format!("{kind}{bits}") };
+    let verdicts = [(Library::Pillow, in_pillow), (Library::OpenCv, in_opencv)];
+    let refusing = verdicts.into_iter().filter(|(_, is_known)| !is_known);
+    Ok(refusing.map(|(library, _)| (library, Refusal::PixelType(name.clone()))).collect())
 }
 
 fn widen(samples: DecodingResult) -> Vec<i64> {

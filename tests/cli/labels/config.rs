@@ -391,3 +391,37 @@ fn masks_without_images_are_scanned_alone() {
     assert_findings(&with_images(NEW, unknown_class, &["a.png", "b.png"]), &[]);
     assert_findings(&with_images(NEW, "", &["a.jpg", "b.jpg", "a.png"]), &[]);
 }
+
+const WITH_OPENCV: &str = "
+for split in train, val:
+    split['pipeline'][1]['imdecode_backend'] = 'cv2'
+    if 'ann_dir' in split:
+        split['gt_seg_map_loader_cfg'] = dict(imdecode_backend='cv2')
+";
+
+#[test]
+fn opencv_turns_a_palette_into_colours_and_one_bit_into_255() {
+    let palette = png(ColorType::Indexed, BitDepth::Eight, &[0, 1, 2]);
+    assert_both("", &palette, &[]);
+    assert_both(WITH_OPENCV, &palette, &[("mask-has-channels", "Remove `imdecode_backend`")]);
+    assert_both(WITH_OPENCV, &grey(&[0, 1, 2]), &[]);
+
+    let bits = png(ColorType::Grayscale, BitDepth::One, &[0b0101_0101]);
+    assert_eq!(scan(&project(NEW, "", &bits)).json()["pixels"], json!({"0": 12, "1": 12}));
+    assert_eq!(scan(&project(NEW, WITH_OPENCV, &bits)).json()["pixels"], json!({"0": 12, "255": 12}));
+}
+
+#[test]
+fn a_mask_is_refused_by_the_library_that_loads_it() {
+    let doubles = include_bytes!("../../masks/doubtful/float64.tif");
+    assert_both("", doubles, &[("unreadable-mask", "astype('uint8')")]);
+    assert_findings(&scan(&project(NEW, WITH_OPENCV, doubles)), &[]);
+    let own_loader = "for split in train, val:\n    split['pipeline'][1] = dict(type='LoadWithRasterio')";
+    assert_findings(&scan(&project(NEW, own_loader, doubles)), &[]);
+
+    let project = project(NEW, "", doubles);
+    assert_eq!(scan(&project).json()["findings"][0]["severity"], "error");
+    let folder = project.run(&["labels", "data/ann", "--num-classes", "3"]).stdout;
+    assert!(folder.contains("warning[unreadable-mask]"), "{folder}");
+    assert!(folder.contains("a.png: Pillow refuses it, as its pixels are float64"), "{folder}");
+}

@@ -13,11 +13,18 @@ use crate::wording::{agree, listed};
 pub(super) static RULE: Rule = rule!("mask-has-channels", Error).on_masks(check);
 
 fn check(survey: &Survey) -> Option<Fault> {
-    let mut colours = BTreeSet::new();
+    let (mut colours, mut has_palette, mut has_equal) = (BTreeSet::new(), false, false);
     let layered = survey.decoded().filter_map(|(record, facts)| match &facts.channels {
         Channels::One => None,
-        Channels::Equal(2) => Some((record, "grey with alpha".to_owned())),
-        Channels::Equal(count) => Some((record, format!("{}, with equal channels", layout(*count)))),
+        Channels::Equal(count) => {
+            has_equal = true;
+            let detail = format!("{}, with equal channels", layout(*count));
+            Some((record, if *count == 2 { "grey with alpha".to_owned() } else { detail }))
+        }
+        Channels::Palette => {
+            has_palette = true;
+            Some((record, "a palette, which OpenCV turns into colours".to_owned()))
+        }
         Channels::Colours(count, seen) => {
             colours.extend(seen);
             Some((record, format!("{}, with colours", layout(*count))))
@@ -27,7 +34,27 @@ fn check(survey: &Survey) -> Option<Fault> {
     let has = agree(evidence.count(), "has", "have");
     let summary =
         format!("{} {has} several channels, where the loss takes one class id a pixel", evidence.masks());
-    let advice = if colours.is_empty() {
+    let stored = (has_equal || !colours.is_empty()).then(|| stored_advice(colours));
+    let advice = stored.into_iter().chain(has_palette.then(palette_advice)).reduce(Advice::and)?;
+    Some(evidence.fault(&RULE, summary, advice))
+}
+
+fn palette_advice() -> Advice {
+    Advice::new(
+        prose!(
+            "With `imdecode_backend='cv2'`, a palette image loads as its colours and not as its class ids",
+            "设置 `imdecode_backend='cv2'` 后，调色板图像读出来的是颜色，而不是类别编号"
+        ),
+        prose!(
+            "Remove `imdecode_backend` where the masks are loaded, so that Pillow reads the ids",
+            "去掉加载掩码处的 `imdecode_backend`，改由 Pillow 读出类别编号"
+        ),
+    )
+}
+
+/// For files that hold several channels, with the `colours` in them that are not grey.
+fn stored_advice(colours: BTreeSet<Colour>) -> Advice {
+    if colours.is_empty() {
         Advice::new(
             prose!(
                 "The channels are equal, apart from any alpha, so one of them holds all there is",
@@ -49,8 +76,7 @@ fn check(survey: &Survey) -> Option<Fault> {
                 "把每种颜色替换成对应的类别编号，再存为单通道图像；直接转成灰度图得不到类别编号"
             ),
         )
-    };
-    Some(evidence.fault(&RULE, summary, advice))
+    }
 }
 
 fn layout(channels: usize) -> String {

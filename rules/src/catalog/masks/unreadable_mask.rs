@@ -1,28 +1,73 @@
 use std::collections::BTreeSet;
 
-use trainlint_data::images::Obstacle;
+use trainlint_data::images::{Library, Obstacle, Refusal};
 
-use crate::Rule;
 use crate::engine::masks::Fault;
 use crate::engine::masks::advice::{Advice, prose};
 use crate::engine::masks::report::Evidence;
 use crate::engine::masks::scan::{State, Survey};
 use crate::engine::rule::rule;
+use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("unreadable-mask", Error).on_masks(check);
 
 fn check(survey: &Survey) -> Option<Fault> {
-    let mut obstacles = BTreeSet::new();
+    let (mut obstacles, mut refusals, mut is_certain) = (BTreeSet::new(), BTreeSet::new(), false);
     let unreadable = survey.records.iter().filter_map(|record| match &record.state {
         State::Unreadable(obstacle, reason) => {
             obstacles.insert(*obstacle);
+            is_certain = true;
             Some((record, reason.clone()))
         }
-        State::Missing | State::Decoded(_) => None,
+        State::Decoded(facts) => {
+            let refusal = facts.refusal.as_ref()?;
+            refusals.insert(refusal);
+            // Of a plain folder, we only suppose that Pillow loads it.
+            is_certain |= record.dataset.origin.is_some();
+            let library = if record.dataset.library == Some(Library::OpenCv) { "OpenCV" } else { "Pillow" };
+            Some((record, format!("{library} refuses it, as {refusal}")))
+        }
+        State::Missing => None,
     });
     let evidence = Evidence::of_files(survey, unreadable)?;
     let summary = format!("{} cannot be read", evidence.masks());
-    Some(evidence.fault(&RULE, summary, obstacles.into_iter().map(advice).reduce(Advice::and)?))
+    let mut of_refusals = Vec::from_iter(refusals.into_iter().map(refusal_advice));
+    of_refusals.dedup();
+    let advice = obstacles.into_iter().map(advice).chain(of_refusals).reduce(Advice::and)?;
+    let severity = if is_certain { Severity::Error } else { Severity::Warning };
+    Some(Fault { severity, ..evidence.fault(&RULE, summary, advice) })
+}
+
+fn refusal_advice(refusal: &Refusal) -> Advice {
+    match refusal {
+        Refusal::TooManyPixels => Advice::new(
+            prose!(
+                "Pillow raises `DecompressionBombError` for an image of more than about 179 million pixels",
+                "图像超过约 1.79 亿个像素时，Pillow 会抛出 `DecompressionBombError`"
+            ),
+            prose!(
+                "Cut such masks into tiles, or set `PIL.Image.MAX_IMAGE_PIXELS = None` where they are loaded",
+                "把这些掩码切成小块，或在加载掩码的代码中设置 `PIL.Image.MAX_IMAGE_PIXELS = None`"
+            ),
+        ),
+        Refusal::BadChecksum(_) | Refusal::LargeChunk(_) => Advice::new(
+            prose!(
+                "Pillow refuses a PNG whose metadata is damaged or very large, although its pixels are whole",
+                "PNG 的元数据损坏或过大时，即使像素完好，Pillow 也会拒绝读取"
+            ),
+            prose!("Export such masks again without their metadata", "重新导出这些掩码，不要附带元数据"),
+        ),
+        Refusal::PixelType(_) => Advice::new(
+            prose!(
+                "A TIFF can hold types of number that the library does not load, such as NumPy's 64-bit defaults",
+                "TIFF 能保存加载库不支持的数值类型，例如 NumPy 默认的 64 位类型"
+            ),
+            prose!(
+                "Save such masks as bytes, as with `tifffile.imwrite(path, tifffile.imread(path).astype('uint8'))`",
+                "把这些掩码存为 8 位，例如用 `tifffile.imwrite(path, tifffile.imread(path).astype('uint8'))`"
+            ),
+        ),
+    }
 }
 
 fn advice(obstacle: Obstacle) -> Advice {

@@ -5,6 +5,7 @@ use std::ops::Add;
 
 use crate::Lang;
 
+#[derive(PartialEq)]
 pub(crate) struct Advice {
     pub(super) reason: Prose,
     pub(super) remedy: Prose,
@@ -22,7 +23,7 @@ impl Advice {
 }
 
 /// Sentences, with no full stop after the last.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Prose {
     pub(crate) english: String,
     pub(crate) chinese: String,

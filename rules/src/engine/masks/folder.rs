@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use trainlint_data::images::ImageFormat;
 
+use trainlint_data::images::Library;
+
 use super::plan::{Dataset, NoMasks, Options, Plan, Sample, ends_with, files_under};
 use super::scheme::{Scheme, Step, VOID, classes_of_head};
 use crate::wording::counted;
@@ -48,7 +50,10 @@ impl Plan {
         let steps = options.map_step().into_iter().chain(reduce_zero).collect();
         let scheme = Scheme { classes: classes_of_head(num_classes), names: Vec::new(), ignore_index, steps };
         let samples = masks.into_iter().map(|mask| Sample { mask, image: None }).collect();
-        Ok(Self { datasets: vec![Dataset { samples, scheme, origin: None }], notes })
+        Ok(Self {
+            datasets: vec![Dataset { samples, scheme, library: Some(Library::Pillow), origin: None }],
+            notes,
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use trainlint_analysis::source::Location;
+use trainlint_data::images::Library;
 use walkdir::WalkDir;
 
 use super::scheme::{Label, Scheme, Step, classes_of_head};
@@ -40,6 +41,8 @@ pub struct Plan {
 pub(crate) struct Dataset {
     pub(crate) samples: Vec<Sample>,
     pub(crate) scheme: Scheme,
+    /// What loads its masks. `None` for another library or the user's own code.
+    pub(crate) library: Option<Library>,
     /// `None` for a plain folder.
     pub(crate) origin: Option<Origin>,
 }

@@ -1,5 +1,6 @@
 //! Reads every mask of a plan, on all cores. Of each file, only a few facts are kept.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::ops::ControlFlow;
@@ -8,7 +9,9 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use trainlint_data::images::{Channels, Header, Mask, Obstacle, Size, Undecodable, read_header, read_mask};
+use trainlint_data::images::{
+    Channels, Header, Library, Mask, Obstacle, Refusal, Size, Undecodable, read_header, read_mask,
+};
 
 use super::plan::{Dataset, Plan, Sample};
 use super::scheme::Label;
@@ -52,6 +55,13 @@ struct Use<'p> {
     sample: &'p Sample,
 }
 
+impl Dataset {
+    /// The values of a mask that an unknown library loads are taken to be Pillow's.
+    fn view<'m>(&self, mask: &'m Mask) -> Cow<'m, Mask> {
+        mask.as_read_by(self.library.unwrap_or(Library::Pillow))
+    }
+}
+
 /// All that the rules know.
 pub(crate) struct Survey<'p> {
     pub(crate) plan: &'p Plan,
@@ -92,6 +102,8 @@ pub(crate) enum State {
 pub(crate) struct Facts {
     pub(crate) size: Size,
     pub(crate) channels: Channels,
+    /// Why the dataset's library does not load it.
+    pub(crate) refusal: Option<Refusal>,
     pub(crate) lossy: bool,
     pub(crate) stretched: bool,
     pub(crate) has_ignored: bool,
@@ -106,7 +118,7 @@ pub(crate) struct Facts {
 impl<'p> Record<'p> {
     fn new(&Use { dataset, sample, .. }: &Use<'p>, mask: &Result<Mask, Undecodable>) -> Self {
         let state = match mask {
-            Ok(mask) => State::Decoded(Facts::new(mask, dataset, sample)),
+            Ok(mask) => State::Decoded(Facts::new(&dataset.view(mask), dataset, sample)),
             Err(error) if is_absent(error) && sample.image.is_some() => State::Missing,
             Err(error) => State::Unreadable(error.obstacle(), error.to_string()),
         };
@@ -129,6 +141,7 @@ impl Facts {
         Self {
             size: mask.size,
             channels: mask.channels.clone(),
+            refusal: dataset.library.and_then(|library| mask.refusal(library)),
             lossy: mask.lossy,
             stretched: mask.stretched,
             has_ignored: mask.counts.iter().any(|(value, _)| label(*value) == Label::Ignored),
@@ -163,14 +176,16 @@ impl Totals {
         self.masks += usize::from(!mask.is_err_and(is_absent));
         let (Ok(mask), Some(first)) = (mask, uses.first()) else { return };
         let mut labels = BTreeSet::new();
-        for &(value, pixels) in &mask.counts {
+        for &(value, pixels) in &first.dataset.view(mask).counts {
             *self.pixels.entry(value).or_default() += pixels;
             let label = first.dataset.scheme.label(value);
             let (amount, stored) = self.labels.entry(label).or_default();
             amount.pixels += pixels;
             amount.files += usize::from(labels.insert(label));
             stored.insert(value);
-            for used in uses {
+        }
+        for used in uses {
+            for &(value, pixels) in &used.dataset.view(mask).counts {
                 *self.values[used.index].entry(value).or_default() += pixels;
             }
         }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use trainlint_analysis::frameworks::openmmlab::{Dataset, Node, Setup, Split};
+use trainlint_data::images::Library;
 
 use super::layout::lines_of;
 use crate::engine::masks::plan::{NoMasks, Options};
@@ -52,6 +53,26 @@ pub(super) fn scheme<'c>(
         ignore_index: options.ignore_index.or_else(|| ignore_index(setup, split, dataset)).unwrap_or(VOID),
         steps: [options.map_step(), cast, first, second].into_iter().flatten().collect(),
     })
+}
+
+/// The library that `imdecode_backend` names, if the framework loads the masks.
+pub(super) fn library(setup: &Setup, split: Split, dataset: &Dataset) -> Option<Library> {
+    const KEY: &str = "imdecode_backend";
+    // In 0.x, evaluation loads masks outside the pipeline.
+    let is_outside = setup.is_old() && split != Split::Train;
+    let loader = match dataset.pipeline.iter().find(|step| step.is_type(&["LoadAnnotations"])) {
+        None if own_transforms(setup, dataset).next().is_some() => return None,
+        _ if is_outside => {
+            dataset.node.get("gt_seg_map_loader_cfg").filter(|it| it.value.as_dict().is_some())
+        }
+        loader => loader.cloned(),
+    };
+    let Some(loader) = loader.filter(|loader| !loader.lacks(KEY)) else { return Some(Library::Pillow) };
+    match loader.value.get(KEY)?.as_str()? {
+        "pillow" => Some(Library::Pillow),
+        "cv2" => Some(Library::OpenCv),
+        _ => None,
+    }
 }
 
 /// OpenCV applies a photograph's EXIF orientation, unless it is told to read the file as it is.

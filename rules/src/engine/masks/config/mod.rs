@@ -83,7 +83,8 @@ impl Plan {
                     small_heads,
                     misnamed,
                 };
-                plan.add(Dataset { samples, scheme, origin: Some(origin) });
+                let library = loading::library(&setup, *split, dataset);
+                plan.add(Dataset { samples, scheme, library, origin: Some(origin) });
             }
             plan.notes.extend(notes.iter().map(|note| format!("{}: {note}", split.name())));
         }
@@ -101,6 +102,7 @@ impl Plan {
     fn add(&mut self, dataset: Dataset) {
         let is_same = |other: &&mut Dataset| {
             other.scheme == dataset.scheme
+                && other.library == dataset.library
                 && other.samples == dataset.samples
                 && other.misnamed() == dataset.misnamed()
         };
