@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers fail a test by panicking")]
 
+mod capabilities;
 mod configs;
 mod editor;
 mod findings;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde_json::json;
 use similar::{DiffTag, TextDiff};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, Position, Range, TextEdit,
@@ -10,8 +11,9 @@ use tower_lsp::lsp_types::{
 use trainlint_analysis::source::{Location, Source};
 use trainlint_rules::{Finding, Fix, fix, suppress};
 
-use super::commands::SHOW_RULE;
+use super::commands::{APPLY_EDIT, SHOW_RULE};
 use super::documents::{BOM, Document, Kind, text};
+use super::options::Options;
 use super::snapshot::{self, Snapshot};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.trainlint");
@@ -34,7 +36,22 @@ pub fn offered(snapshot: &Snapshot, params: &CodeActionParams) -> Option<Vec<Cod
     for kind in [FIX_ALL, FIX_NOTEBOOK].into_iter().filter(is_named) {
         actions.extend(fix_all(snapshot, document, kind));
     }
-    Some(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect())
+    Some(actions.into_iter().filter_map(|action| as_the_client_takes_it(action, &snapshot.options)).collect())
+}
+
+fn as_the_client_takes_it(mut action: CodeAction, options: &Options) -> Option<CodeActionOrCommand> {
+    if !options.preferred_actions {
+        action.is_preferred = None;
+    }
+    if options.action_literals {
+        return Some(action.into());
+    }
+    match action.edit {
+        Some(edit) if options.applies_edits => {
+            Some(Command::new(action.title, APPLY_EDIT.into(), Some(vec![json!(edit)])).into())
+        }
+        _ => action.command.map(Into::into),
+    }
 }
 
 fn quick_fixes(snapshot: &Snapshot, document: &Document, asked: Range) -> Vec<CodeAction> {

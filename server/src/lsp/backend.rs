@@ -146,9 +146,15 @@ fn capabilities(options: &Options) -> ServerCapabilities {
         save: Some(true.into()),
         ..Default::default()
     };
-    let actions = CodeActionOptions { code_action_kinds: Some(actions::KINDS.into()), ..Default::default() };
+    let mut names = Vec::from(commands::PUBLIC.map(String::from));
+    let actions = if options.action_literals {
+        CodeActionOptions { code_action_kinds: Some(actions::KINDS.into()), ..Default::default() }.into()
+    } else {
+        names.push(commands::APPLY_EDIT.into());
+        CodeActionProviderCapability::Simple(true)
+    };
     let commands = ExecuteCommandOptions {
-        commands: commands::PUBLIC.map(String::from).into(),
+        commands: names,
         work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
     };
     let folders = WorkspaceFoldersServerCapabilities {
@@ -159,7 +165,7 @@ fn capabilities(options: &Options) -> ServerCapabilities {
         text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
-        code_action_provider: Some(actions.into()),
+        code_action_provider: Some(actions),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
         // VS Code's client would register each one a second time.
         execute_command_provider: (!options.hosts_commands).then_some(commands),

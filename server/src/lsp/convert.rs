@@ -12,12 +12,19 @@ use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::normalize;
 use trainlint_rules::{Edit, Finding, Severity};
 
+use super::options::Options;
 use super::snapshot::Snapshot;
+use super::unc;
 
 /// Paths are compared, never URIs: editors differ in what they escape, and in the case of escapes and drives.
 pub fn path(uri: &Url) -> Option<PathBuf> {
-    // `to_file_path` would take a `git:` URI for the working copy.
-    (uri.scheme() == "file").then(|| uri.to_file_path().ok()).flatten().map(|path| normalize(&path))
+    let path = match uri.scheme() {
+        // `to_file_path` would take a `git:` URI for the working copy.
+        "file" => uri.to_file_path().ok()?,
+        _ if cfg!(windows) => unc::path(uri)?,
+        _ => return None,
+    };
+    Some(normalize(&path))
 }
 
 /// The range within the file, or within the notebook's cell.
@@ -44,11 +51,21 @@ pub fn diagnostic(range: Range, severity: Severity, code: Option<&str>, message:
     Diagnostic::new(range, Some(severity), code, Some("trainlint".to_owned()), message, None, None)
 }
 
+pub fn add_related(
+    diagnostic: &mut Diagnostic,
+    related: impl Iterator<Item = DiagnosticRelatedInformation>,
+    options: &Options,
+) {
+    if options.related_information {
+        related.for_each(|related| diagnostic.related_information.get_or_insert_default().push(related));
+    }
+}
+
 impl Snapshot {
     /// In the client's own spelling, if it has the file open.
     pub fn uri(&self, path: &Path, cell: Option<u32>) -> Option<Url> {
         let open = self.documents.showing(path, cell).map(|document| document.uri.clone());
-        open.or_else(|| Url::from_file_path(path).ok())
+        open.or_else(|| Url::from_file_path(path).ok()).or_else(|| unc::uri(path))
     }
 
     /// For a link in Markdown.
@@ -72,9 +89,9 @@ impl Snapshot {
             let location = self.location(&related.location)?;
             Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
         });
-        let related_information = Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty());
-        let plain = diagnostic(range, finding.severity, Some(finding.rule.name), message);
-        Some((uri, Diagnostic { related_information, ..plain }))
+        let mut diagnostic = diagnostic(range, finding.severity, Some(finding.rule.name), message);
+        add_related(&mut diagnostic, related, &self.options);
+        Some((uri, diagnostic))
     }
 
     /// `None` unless every edit can be made.

@@ -66,7 +66,7 @@ pub fn of_code(session: &Session, snapshot: &Snapshot) -> Report {
             report.add_bad_settings(snapshot, error);
         }
     }
-    report.extend(lock(&session.closed_files).diagnostics(|path| !paths.contains(path)));
+    report.extend(lock(&session.closed_files).diagnostics(&snapshot.options, |path| !paths.contains(path)));
     report
 }
 

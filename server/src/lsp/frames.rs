@@ -1,5 +1,5 @@
-//! Stands between standard input and tower-lsp, which ends at the first frame that it cannot decode,
-//! refuses `shutdown` with null parameters, and goes on after `exit`.
+//! Stands between the client and tower-lsp, which ends at the first frame that it cannot decode, refuses
+//! `shutdown` with null parameters, never answers an unknown `$/` request, and goes on after `exit`.
 
 use std::io::{self, Read};
 use std::sync::LazyLock;
@@ -7,7 +7,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex, bytes};
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tower_lsp::jsonrpc::Request;
+
+use super::unc;
 
 /// JSON cannot hold this, since its strings have no raw line ends, so it marks a frame wherever it stands.
 static HEADER: LazyLock<bytes::Regex> = LazyLock::new(|| {
@@ -40,14 +43,36 @@ pub fn relay(input: impl Read, mut pass_on: impl FnMut(&[u8]) -> io::Result<()>)
                 shut_down = true;
                 message.remove("params");
             }
+            Some(method) if method.starts_with("$/") && message.contains_key("id") => {
+                message["method"] = method["$".len()..].into();
+            }
             _ => {}
         }
-        let body = Value::Object(message).to_string();
-        if pass_on(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).is_err() {
+        let mut message = Value::Object(message);
+        unc::disguise(&mut message);
+        if pass_on(frame(&message.to_string()).as_bytes()).is_err() {
             return Ending::Abrupt;
         }
     }
     Ending::Orderly
+}
+
+/// Passes on the frames that tower-lsp writes, until it ends.
+pub async fn relay_back(frames: impl AsyncRead + Unpin, mut out: impl AsyncWrite + Unpin) -> io::Result<()> {
+    let (mut frames, mut header) = (BufReader::new(frames), String::new());
+    while frames.read_line(&mut header).await? > 0 {
+        let Some(length) = HEADER.captures(header.as_bytes()) else { continue };
+        let mut body = vec![0; String::from_utf8_lossy(&length[1]).parse().map_err(io::Error::other)?];
+        frames.read_exact(&mut body).await?;
+        out.write_all(frame(&unc::reveal(&String::from_utf8_lossy(&body))).as_bytes()).await?;
+        out.flush().await?;
+        header.clear();
+    }
+    Ok(())
+}
+
+fn frame(body: &str) -> String {
+    format!("Content-Length: {}\r\n\r\n{body}", body.len())
 }
 
 /// What is not Unicode becomes U+FFFD, which is one UTF-16 unit too, so that later edits still fit.
@@ -139,7 +164,7 @@ mod tests {
         let stream = b"junk Content-Length: 99\r\n\r\ncutcontent-length:2\r\nContent-Type: a\r\n\r\n{}\
                        Content-Length: 1\r\n\r\nlongContent-Length: 2\n\n[]";
         for split in 0..stream.len() {
-            let input = stream[..split].chain(&stream[split..]);
+            let input = Read::chain(&stream[..split], &stream[split..]);
             let bodies: Vec<_> = Bodies { input, buffer: Vec::new() }.collect();
             assert_eq!(bodies, [&b"cut"[..], b"{}", b"l", b"[]"], "split at {split}");
         }

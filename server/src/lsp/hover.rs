@@ -12,7 +12,7 @@ use super::commands::{self, SHOW_RULE};
 use super::documents::{Document, Kind};
 use super::options::Options;
 use super::snapshot::Snapshot;
-use super::{configs, convert, logs};
+use super::{configs, convert, logs, plain};
 
 /// Besides those that people only report. The rule's page has them all.
 const MAX_CRASHES: usize = 3;
@@ -32,7 +32,12 @@ pub fn at(snapshot: &Snapshot, place: &TextDocumentPositionParams) -> Option<Hov
         Kind::Other => Vec::new(),
     };
     let (ranges, texts): (Vec<Range>, Vec<String>) = sections.into_iter().unzip();
-    let contents = MarkupContent { kind: MarkupKind::Markdown, value: texts.join("\n\n---\n\n") };
+    let markdown = texts.join("\n\n---\n\n");
+    let contents = if snapshot.options.markdown_hovers {
+        MarkupContent { kind: MarkupKind::Markdown, value: markdown }
+    } else {
+        MarkupContent { kind: MarkupKind::PlainText, value: plain::text(&markdown) }
+    };
     // The editor keeps the hover up within this range, so it is where all the sections hold.
     let range = ranges.into_iter().reduce(|a, b| Range::new(a.start.max(b.start), a.end.min(b.end)))?;
     Some(Hover { contents: HoverContents::Markup(contents), range: Some(range) })

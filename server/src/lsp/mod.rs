@@ -15,8 +15,10 @@ mod frames;
 mod hover;
 mod logs;
 mod options;
+mod plain;
 mod session;
 mod snapshot;
+mod unc;
 
 use std::io;
 use std::time::Duration;
@@ -71,8 +73,9 @@ async fn serve(lang: Lang, lang_is_chosen: bool) -> Ending {
             ended.send(frames::relay(io::stdin().lock(), |frame| runtime.block_on(feed.write_all(frame))));
     });
 
-    let server = Server::new(input, tokio::io::stdout(), socket).concurrency_level(CONCURRENT_HANDLERS);
-    let serving = tokio::spawn(server.serve(service));
+    let (output, written) = tokio::io::duplex(1 << 16);
+    tokio::spawn(Server::new(input, output, socket).concurrency_level(CONCURRENT_HANDLERS).serve(service));
+    let serving = tokio::spawn(frames::relay_back(written, tokio::io::stdout()));
     let ending = ending.await.unwrap_or(Ending::Abrupt);
     let _ = tokio::time::timeout(GRACE, serving).await;
     ending

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
-use tower_lsp::lsp_types::InitializeParams;
+use tower_lsp::lsp_types::{InitializeParams, MarkupKind};
+use trainlint_analysis::workspace::normalize;
 use trainlint_rules::Lang;
 
 /// Long enough to pass over the half-typed states between keystrokes.
@@ -19,6 +20,12 @@ pub struct Options {
     pub versioned_edits: bool,
     pub creates_progress: bool,
     pub shows_documents: bool,
+    pub applies_edits: bool,
+    pub markdown_hovers: bool,
+    pub related_information: bool,
+    /// Without these, a code action must be a command.
+    pub action_literals: bool,
+    pub preferred_actions: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,6 +46,11 @@ impl Options {
             .unwrap_or_default();
         let workspace = params.capabilities.workspace.clone().unwrap_or_default();
         let window = params.capabilities.window.clone().unwrap_or_default();
+        // A client that says nothing at all about documents is taken to be a present-day one.
+        let documents = params.capabilities.text_document.as_ref();
+        let actions = documents.map(|it| it.code_action.clone().unwrap_or_default());
+        let hover_formats = documents.and_then(|it| it.hover.as_ref()?.content_format.as_ref());
+        let related = documents.and_then(|it| it.publish_diagnostics.as_ref()?.related_information);
         Self {
             lang,
             debounce: Duration::from_millis(given.debounce_ms.unwrap_or(DEBOUNCE_MS)),
@@ -48,13 +60,24 @@ impl Options {
             versioned_edits: workspace.workspace_edit.and_then(|it| it.document_changes) == Some(true),
             creates_progress: window.work_done_progress == Some(true),
             shows_documents: window.show_document.is_some_and(|it| it.support),
+            applies_edits: workspace.apply_edit == Some(true),
+            markdown_hovers: hover_formats.is_none_or(|formats| formats.contains(&MarkupKind::Markdown)),
+            related_information: related != Some(false),
+            action_literals: actions.as_ref().is_none_or(|it| it.code_action_literal_support.is_some()),
+            preferred_actions: actions.is_none_or(|it| it.is_preferred_support == Some(true)),
         }
     }
 }
 
+/// From the first of the protocol's three generations of fields that names any.
 pub fn workspace_folders(params: &InitializeParams) -> Vec<PathBuf> {
-    match &params.workspace_folders {
-        Some(folders) => folders.iter().filter_map(|folder| super::convert::path(&folder.uri)).collect(),
-        None => params.root_uri.iter().filter_map(super::convert::path).collect(),
+    let folders = params.workspace_folders.iter().flatten();
+    let folders: Vec<_> = folders.filter_map(|folder| super::convert::path(&folder.uri)).collect();
+    if !folders.is_empty() {
+        return folders;
     }
+    #[allow(deprecated)]
+    let root_path = params.root_path.iter().map(PathBuf::from).find(|path| path.is_absolute());
+    let root = params.root_uri.as_ref().and_then(super::convert::path).or(root_path);
+    root.iter().map(|root| normalize(root)).collect()
 }

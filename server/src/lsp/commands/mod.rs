@@ -31,6 +31,8 @@ pub const SCAN_MASKS: &str = "trainlint.scanMasks";
 pub const SHOW_RESOLVED_CONFIG: &str = "trainlint.showResolvedConfig";
 pub const SHOW_RULE: &str = "trainlint.showRule";
 pub const PUBLIC: [&str; 5] = [CHECK_WORKSPACE, EXPLAIN_CRASH, SCAN_MASKS, SHOW_RESOLVED_CONFIG, SHOW_RULE];
+/// Stands for a code action, where the client takes only commands.
+pub const APPLY_EDIT: &str = "trainlint.applyEdit";
 
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
@@ -77,6 +79,11 @@ pub async fn execute(session: &Arc<Session>, params: ExecuteCommandParams) -> Re
             show_page(session, Page { title, text: text.map_err(failed)?, extension: ".py" })
         }
         SHOW_RULE => show_page(session, rule_page(&argument::<String>(&params)?, lang).map_err(failed)?),
+        APPLY_EDIT => {
+            let (client, edit) = (session.client.clone(), argument(&params)?);
+            tokio::spawn(async move { client.apply_edit(edit).await });
+            Ok(Value::Null)
+        }
         "trainlint.listRules" => {
             Ok(all_rules().map(|rule| json!({"name": rule.name, "summary": rule.summary(lang)})).collect())
         }

@@ -10,12 +10,14 @@ use anyhow::ensure;
 use rayon::prelude::*;
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticRelatedInformation, Location, Url};
 use trainlint_analysis::workspace::{Change, Inputs, Reader};
+use trainlint_rules::Finding;
 use trainlint_rules::settings::Overrides;
 use trainlint_rules::wording::counted;
-use trainlint_rules::{Finding, Lang};
 
 use super::Summary;
 use super::jobs::Job;
+use crate::lsp::convert;
+use crate::lsp::options::Options;
 use crate::lsp::session::{Changes, Session, lock};
 use crate::lsp::snapshot::{self, Snapshot};
 use crate::merge::{self, Key};
@@ -54,7 +56,11 @@ impl ClosedFiles {
     }
 
     /// One for each cause, as `check` gives them. An open file always shows its own.
-    pub fn diagnostics(&self, is_closed: impl Fn(&Path) -> bool) -> Vec<(Url, Diagnostic)> {
+    pub fn diagnostics(
+        &self,
+        options: &Options,
+        is_closed: impl Fn(&Path) -> bool,
+    ) -> Vec<(Url, Diagnostic)> {
         let closed = self.files.iter().filter(|(path, _)| is_closed(path));
         let diagnostics = closed.flat_map(|(_, outcome)| &outcome.diagnostics);
         let groups =
@@ -63,12 +69,11 @@ impl ClosedFiles {
         for ((uri, first), later) in groups {
             let mut diagnostic =
                 Diagnostic { message: merge::counting(&first.message, later.len()), ..first.clone() };
-            for (uri, other) in later {
-                let (location, message) =
-                    (Location::new(uri.clone(), other.range), merge::ALSO_HERE.to_owned());
-                let related = diagnostic.related_information.get_or_insert_default();
-                related.push(DiagnosticRelatedInformation { location, message });
-            }
+            let others = later.into_iter().map(|(uri, other)| DiagnosticRelatedInformation {
+                location: Location::new(uri.clone(), other.range),
+                message: merge::ALSO_HERE.to_owned(),
+            });
+            convert::add_related(&mut diagnostic, others, options);
             merged.push((uri.clone(), diagnostic));
         }
         merged
@@ -83,11 +88,11 @@ pub fn check(session: &Session, snapshot: &Snapshot, job: &Job) -> anyhow::Resul
     let (walked, files) = result?;
     closed.files = files;
     session.refresh();
-    Ok(summary(&walked, &closed, snapshot.options.lang))
+    Ok(summary(&walked, &closed, &snapshot.options))
 }
 
-fn summary(walked: &Walked, closed: &ClosedFiles, lang: Lang) -> Summary {
-    let diagnostics = closed.diagnostics(|_| true);
+fn summary(walked: &Walked, closed: &ClosedFiles, options: &Options) -> Summary {
+    let (diagnostics, lang) = (closed.diagnostics(options, |_| true), options.lang);
     let faulty = diagnostics.iter().map(|(uri, _)| uri.path()).collect::<BTreeSet<_>>().len();
     let (checked, stock, findings) = (walked.files.len(), walked.stock, diagnostics.len());
     let mut message = match findings {
