@@ -29,7 +29,7 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: |
-        hash=$(find Cargo.toml Cargo.lock analysis rules server -type f | sort | xargs cat | git hash-object --stdin)
+        hash=$(find Cargo.toml Cargo.lock analysis data rules server -type f | sort | xargs cat | git hash-object --stdin)
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
 
     - id: cache
@@ -62,9 +62,8 @@ runs:
         OUTPUT_FILE: ${{ inputs.output-file }}
       run: |
         read -ra command <<< "check ${ARGS//$'\n'/ }"
-        command+=("--output-format=$FORMAT" --)
+        command+=("--output-format=$FORMAT" "--output-file=${OUTPUT_FILE:--}" --)
         while IFS= read -r path; do
           if [ -n "$path" ]; then command+=("$path"); fi
         done <<< "$PATHS"
-        if [ -n "$OUTPUT_FILE" ]; then exec > "$OUTPUT_FILE"; fi
         "$RUNNER_TEMP/trainlint/bin/trainlint" "${command[@]}"

@@ -56,9 +56,17 @@ impl Project {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_trainlint"));
         command.args(args).current_dir(self.root()).env("LC_ALL", "C");
-        for name in
-            ["LANGUAGE", "VIRTUAL_ENV", "CONDA_PREFIX", "PATH", "PYTHONPATH", "CLICOLOR_FORCE", "COLUMNS"]
-        {
+        for name in [
+            "LANGUAGE",
+            "VIRTUAL_ENV",
+            "CONDA_PREFIX",
+            "PATH",
+            "PYTHONPATH",
+            "CLICOLOR_FORCE",
+            "COLUMNS",
+            "GITHUB_WORKSPACE",
+            "CI_PROJECT_DIR",
+        ] {
             command.env_remove(name);
         }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod disk;
 mod explain;
 mod labels;
 pub mod markdown;

@@ -37,32 +37,6 @@ fn a_notebook_changes_only_in_its_cell() {
     assert_eq!(project.read("a.ipynb"), notebook(CORRECTED));
 }
 
-#[cfg(unix)]
-#[test]
-fn links_and_permissions_survive() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
-    let project = Project::new(&[("real.py", MISTAKE)]);
-    fs::set_permissions(project.path("real.py"), fs::Permissions::from_mode(0o750)).unwrap();
-    symlink("real.py", project.path("link.py")).unwrap();
-    assert_eq!(project.run(&FIX_ALL).code, 0);
-    assert_eq!(project.read("real.py"), CORRECTED);
-    assert!(project.path("link.py").is_symlink());
-    assert_eq!(fs::metadata(project.path("real.py")).unwrap().permissions().mode() & 0o777, 0o750);
-    assert_eq!(fs::read_dir(project.root()).unwrap().count(), 3, "a temporary file was left behind");
-}
-
-#[test]
-fn a_read_only_file_is_named_and_the_others_are_fixed() {
-    let project = Project::new(&[("a.py", MISTAKE), ("b.py", MISTAKE)]);
-    let mut permissions = fs::metadata(project.path("a.py")).unwrap().permissions();
-    permissions.set_readonly(true);
-    fs::set_permissions(project.path("a.py"), permissions).unwrap();
-    let run = project.run(&FIX_ALL);
-    assert!(run.code == 2 && run.stderr.contains("cannot write a.py: it is read-only"), "{run:?}");
-    assert_eq!([project.read("a.py"), project.read("b.py")], [MISTAKE, CORRECTED]);
-}
-
 #[test]
 fn a_diff_writes_nothing() {
     let project = Project::new(&[("a.py", NOTE)]);

@@ -190,3 +190,29 @@ fn standard_output_as_the_output_file_keeps_the_log_behind_it() {
     let starts: Vec<_> = project.read("log").lines().map(|line| line[..5].to_owned()).collect();
     assert_eq!(starts, ["first", "a.py:", "a.py:"]);
 }
+
+#[test]
+fn a_ci_job_in_a_subfolder_names_files_from_the_root_of_its_repository() {
+    let project =
+        Project::new(&[("job/repo/.git", ""), ("job/repo/sub/a.py", MISTAKE), ("job/repo/b.py", MISTAKE)]);
+    for (variable, folder) in
+        [("GITHUB_WORKSPACE", "job/repo"), ("GITHUB_WORKSPACE", "job"), ("CI_PROJECT_DIR", "job/repo")]
+    {
+        let print = |format| {
+            let mut command = project.command(&["check", ".", "../b.py", "--output-format", format]);
+            command.current_dir(project.path("job/repo/sub")).env(variable, project.path(folder));
+            String::from_utf8(command.output().unwrap().stdout).unwrap()
+        };
+        let parsed = |format| serde_json::from_str::<serde_json::Value>(&print(format)).unwrap();
+        let github = print("github");
+        assert!(github.contains(",file=b.py,") && github.contains(",file=sub/a.py,"), "{github}");
+        assert_eq!(parsed("gitlab")[1]["location"]["path"], "sub/a.py");
+        assert_eq!(parsed("json")[1]["path"], "a.py");
+
+        let run = &parsed("sarif")["runs"][0];
+        let artifact = &run["results"][1]["locations"][0]["physicalLocation"]["artifactLocation"];
+        assert_eq!(artifact["uri"], "sub/a.py");
+        let base = &run["originalUriBaseIds"][artifact["uriBaseId"].as_str().unwrap()]["uri"];
+        assert!(base.as_str().unwrap().ends_with("/job/repo/"), "{base}");
+    }
+}

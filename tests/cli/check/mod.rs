@@ -5,6 +5,7 @@ mod fixes;
 mod formats;
 mod settings;
 mod stock;
+mod writing;
 
 use crate::project::{Project, Run};
 

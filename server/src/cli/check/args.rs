@@ -1,6 +1,6 @@
 //! The flags of `check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -45,7 +45,7 @@ pub struct Args {
     pub include_stock: bool,
     /// Use this settings file, not the nearest one
     #[arg(long, help_heading = "Settings", value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// Read no settings file
     #[arg(long, help_heading = "Settings", conflicts_with = "config")]
     isolated: bool,
@@ -73,7 +73,7 @@ pub struct Args {
     pub output_format: Format,
     /// Write the findings to this file
     #[arg(long, short, help_heading = "Output", value_name = "FILE", conflicts_with = "diff")]
-    pub output_file: Option<PathBuf>,
+    output_file: Option<PathBuf>,
     /// Print the findings, but no summary
     #[arg(long, short, help_heading = "Output")]
     pub quiet: bool,
@@ -104,6 +104,11 @@ impl Args {
             exclude: self.exclude.clone(),
             working_folder: paths::absolute(".".as_ref()),
         }
+    }
+
+    /// `None` if the findings go to standard output.
+    pub fn output_file(&self) -> Option<&Path> {
+        self.output_file.as_deref().filter(|path| path.as_os_str() != "-")
     }
 
     pub fn changes_text(&self) -> bool {

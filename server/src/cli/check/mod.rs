@@ -30,6 +30,9 @@ pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
     ensure!(has_statistics || !args.statistics, "--statistics needs the format full, concise or json");
 
     let input = Input::from_args(args)?;
+    if let Some(output) = args.output_file() {
+        save::ensure_no_source(output, &input, args.config.as_deref())?;
+    }
     let result = if args.changes_text() { fix(&input, args) } else { check(&input) };
     if !args.diff && input.stdin.is_none() {
         save::save_all(&result.files)?;
@@ -117,7 +120,7 @@ fn print(args: &Args, input: &Input, result: &Fixed, report: &Report) -> io::Res
         _ if is_for_people => Box::new(anstream::stdout()),
         _ => Box::new(io::stdout()),
     });
-    if let Some(path) = args.output_file.as_ref().filter(|path| path.as_os_str() != "-") {
+    if let Some(path) = args.output_file() {
         let mut plain = StripStream::new(Vec::new());
         write_findings(&mut plain, args, report)?;
         save::write_report(path, &plain.into_inner())?;

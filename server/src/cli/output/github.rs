@@ -12,7 +12,8 @@ use crate::cli::terminal::printable;
 pub fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
     for finding in findings {
         let level = if finding.severity == Severity::Info { "notice" } else { finding.severity.name() };
-        let file = escape(&paths::display(finding.location.path())).replace(':', "%3A").replace(',', "%2C");
+        let file =
+            escape(&paths::in_checkout(finding.location.path())).replace(':', "%3A").replace(',', "%2C");
         let (start, end) = (finding.location.start(), finding.location.end());
         let range = match start.cell {
             // The lines of a cell are not those of the file.

@@ -10,7 +10,7 @@ use crate::cli::paths;
 pub fn issues(findings: &[Finding]) -> Vec<Value> {
     let mut seen = FxHashMap::<u64, u32>::default();
     let issue = |finding: &Finding| {
-        let (location, path) = (&finding.location, paths::display(finding.location.path()));
+        let (location, path) = (&finding.location, paths::in_checkout(finding.location.path()));
         // GitLab matches issues between branches by fingerprint, so it must not depend on the line.
         let identity = hash(&[&path, finding.rule.name, &location.text().replace('\r', "")]);
         let occurrence = seen.entry(identity).and_modify(|count| *count += 1).or_default();

@@ -14,9 +14,12 @@ use crate::cli::paths;
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+/// What URIs are relative to, where that is not the working folder.
+const ROOT: &str = "%SRCROOT%";
+
 pub fn log(findings: &[Finding], lang: Lang) -> Value {
     let rules: BTreeMap<_, _> = findings.iter().map(|finding| (finding.rule.name, finding.rule)).collect();
-    json!({
+    let mut log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
@@ -28,7 +31,12 @@ pub fn log(findings: &[Finding], lang: Lang) -> Value {
             "columnKind": "unicodeCodePoints",
             "results": findings.iter().map(result).collect::<Vec<_>>(),
         }],
-    })
+    });
+    if let Some(root) = paths::checkout() {
+        let folder = format!("{}/", paths::display(root).trim_end_matches('/'));
+        log["runs"][0]["originalUriBaseIds"] = json!({ROOT: {"uri": file_uri(&folder)}});
+    }
+    log
 }
 
 fn descriptor(rule: &Rule, lang: Lang) -> Value {
@@ -82,10 +90,16 @@ fn region(location: &Location) -> Option<Value> {
 }
 
 fn artifact(path: &Path) -> Value {
-    let shown = paths::display(path);
-    let uri = utf8_percent_encode(&shown, RESERVED).to_string();
-    let is_absolute = Path::new(&shown).is_absolute();
-    json!({"uri": if is_absolute { format!("file:///{}", uri.strip_prefix('/').unwrap_or(&uri)) } else { uri }})
+    let shown = paths::in_checkout(path);
+    match paths::checkout() {
+        _ if Path::new(&shown).is_absolute() => json!({"uri": file_uri(&shown)}),
+        Some(_) => json!({"uri": utf8_percent_encode(&shown, RESERVED).to_string(), "uriBaseId": ROOT}),
+        None => json!({"uri": utf8_percent_encode(&shown, RESERVED).to_string()}),
+    }
+}
+
+fn file_uri(absolute: &str) -> String {
+    format!("file:///{}", utf8_percent_encode(absolute.strip_prefix('/').unwrap_or(absolute), RESERVED))
 }
 
 /// Even in plain text, `[text](target)` is a link.
