@@ -33,7 +33,6 @@ const PENDING: &[&str] = &[
     "Guards in the caller and on the largest value, and a mask that owes nothing to data",
     "Silent: another file calls the method under no_grad",
     "A descendant reads it",
-    "A class that nothing imports",
 ];
 
 #[test]
