@@ -6,6 +6,7 @@
 //!
 //! - `# expect: rule-name [level], ...`: a finding starts here. Every finding must be expected.
 //! - `# message: text`, after an `expect`: that finding's message holds this text.
+//! - `# fix: safe`, `unsafe` or `none`, after an `expect`: the grade of that finding's preferred fix.
 //! - `# note: text`: a finding shows this line as evidence, with a note that holds this text. A case that marks one
 //!   note must mark them all.
 //! - `# reveal: question answer; ...`: what the analysis knows of the value that the line's statement computes.

@@ -11,14 +11,14 @@ pub struct Mark {
 
 pub enum Claim {
     /// A finding starts here. Its level is the rule's own unless one is given.
-    Finding { rule: String, level: Option<String>, message: Option<String> },
+    Finding { rule: String, level: Option<String>, message: Option<String>, fix: Option<String> },
     /// A finding shows this line as evidence, with this note.
     Note(String),
     /// The analysis gives this answer about the line's value.
     Reveal { question: String, answer: String },
 }
 
-const OPENINGS: [&str; 4] = ["# expect:", "# message:", "# note:", "# reveal:"];
+const OPENINGS: [&str; 5] = ["# expect:", "# message:", "# fix:", "# note:", "# reveal:"];
 
 pub fn read(fence: &Fence) -> Vec<Mark> {
     let lines = fence.text.lines().zip(1..);
@@ -47,10 +47,12 @@ fn claims(mut marks: &str) -> Vec<Claim> {
             "# expect" => claims.extend(body.split(',').map(finding)),
             "# note" => claims.push(Claim::Note(body.trim().to_owned())),
             "# reveal" => claims.extend(body.split(';').map(reveal)),
-            _ => match claims.last_mut() {
-                Some(Claim::Finding { message, .. }) => *message = Some(body.trim().to_owned()),
-                _ => panic!("`# message:{body}` must follow the `# expect:` that it belongs to"),
-            },
+            _ => {
+                let Some(Claim::Finding { message, fix, .. }) = claims.last_mut() else {
+                    panic!("`{opening}:{body}` must follow the `# expect:` that it belongs to");
+                };
+                *(if opening == "# fix" { fix } else { message }) = Some(body.trim().to_owned());
+            }
         }
     }
     claims
@@ -58,7 +60,7 @@ fn claims(mut marks: &str) -> Vec<Claim> {
 
 fn finding(text: &str) -> Claim {
     let mut words = text.split_whitespace().map(str::to_owned);
-    Claim::Finding { rule: words.next().unwrap_or_default(), level: words.next(), message: None }
+    Claim::Finding { rule: words.next().unwrap_or_default(), level: words.next(), message: None, fix: None }
 }
 
 fn reveal(text: &str) -> Claim {

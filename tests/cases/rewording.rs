@@ -23,12 +23,9 @@ const MISLEADING: &str = "optimizer.zero_grad(); model.train(); sampler.set_epoc
 const PENDING: &[&str] = &[
     "eval does not stop gradient tracking",
     "An inherited layer",
-    "sampler-without-set-epoch.md",
     "A script plots its fit",
     "A method believes that `eval()` is enough",
     "A wrapper class holds the model",
-    "A script whose helper uses the global model",
-    "A model with several outputs",
     "Silent: a leaf that is marked after it is made",
     "Guards in the caller and on the largest value, and a mask that owes nothing to data",
     "Silent: another file calls the method under no_grad",

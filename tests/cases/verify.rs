@@ -28,18 +28,19 @@ pub fn case(case: &Case) -> Vec<String> {
 fn expected_findings(case: &Case, findings: &[Finding]) -> Vec<String> {
     let (mut problems, mut unmatched) = (Vec::new(), Vec::from_iter(findings));
     for mark in &case.marks {
-        let Claim::Finding { rule, level, message } = &mark.claim else { continue };
+        let Claim::Finding { rule, level, message, fix } = &mark.claim else { continue };
         let level =
             level.as_deref().or(rule_named(rule).map(|rule| rule.severity.name())).unwrap_or_default();
         let message = message.as_deref().unwrap_or_default();
         let meets = |finding: &&Finding| {
             (finding.rule.name, finding.severity.name()) == (rule, level)
                 && finding.message.contains(message)
+                && fix.as_deref().is_none_or(|grade| grade == grade_of_fix(finding))
                 && is_at(&finding.location, mark)
         };
         match unmatched.iter().position(meets) {
             Some(index) => drop(unmatched.remove(index)),
-            None => problems.push(about(case, mark, &format!("missing {rule} {level} {message}"))),
+            None => problems.push(about(case, mark, &format!("missing {rule} {level} {message} {fix:?}"))),
         }
     }
     let excerpt = |finding: &Finding| finding.location.text().lines().next().unwrap_or_default().to_owned();
@@ -47,6 +48,10 @@ fn expected_findings(case: &Case, findings: &[Finding]) -> Vec<String> {
         unmatched.iter().map(|finding| format!("unexpected {}\n{}", describe(finding), excerpt(finding))),
     );
     problems
+}
+
+fn grade_of_fix(finding: &Finding) -> &'static str {
+    finding.preferred_fix().map_or("none", |fix| if fix.safe { "safe" } else { "unsafe" })
 }
 
 fn expected_notes(case: &Case, findings: &[Finding]) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! What a file's data code says about void labels, apart from any one loss.
 
 use super::library::MASK_FILL_KEYWORDS;
-use super::{Fill, LossKind, names};
+use super::{Fill, LossKind, Role, names};
 use crate::python::semantic::{Call, Expr, File, Function, Origin};
 use crate::python::syntax::{BinaryOp, ExprKind};
 
@@ -55,9 +55,7 @@ impl<'p> File<'p> {
             let is_method = || expr.as_call().is_some_and(|call| matches!(call.name(), Some("eq" | "ne")));
             let is_refill =
                 || expr.parent().and_then(Expr::assigned_value).and_then(Expr::int) == Some(value);
-            let is_void = |side: Expr| {
-                side.int() == Some(value) || side.written_name().is_some_and(names::is_ignored_label)
-            };
+            let is_void = |side: Expr| side.int() == Some(value) || side.has_role(Role::VoidLabel);
             (matches!(expr.kind(), ExprKind::Compare { .. }) || is_method())
                 && expr.children().any(is_void)
                 && !is_refill()
@@ -68,17 +66,21 @@ impl<'p> File<'p> {
 impl<'p> Expr<'p> {
     /// The void value with which this expression fills something that is named as a label.
     fn label_fill(self) -> Option<Fill<'p>> {
-        let is_label = |expr: Option<Self>| expr.and_then(Self::written_name).is_some_and(names::is_label);
         if let Some((whole, _)) = self.as_subscript() {
-            return Fill::of(self.assigned_value().filter(|_| is_label(Some(whole)))?);
+            let value = self.assigned_value()?;
+            return if whole.has_role(Role::Label) { Fill::of(value) } else { None };
         }
         let call = self.as_call()?;
         let stated = MASK_FILL_KEYWORDS.iter().find_map(|keyword| call.written_keyword(keyword));
-        stated.and_then(|arg| Fill::of(self.at(arg.value))).or_else(|| {
-            let is_named =
-                is_label(call.positional(0)) || is_label(call.receiver()) || is_label(self.assigned_to());
-            is_named.then(|| call.operation().or_else(|| call.through_layer(call))?.fill())?
-        })
+        if let Some(fill) = stated.and_then(|arg| Fill::of(self.at(arg.value))) {
+            return Some(fill);
+        }
+        // This runs on every call of a file, so the names are read before any value is followed.
+        let mut subjects = [call.positional(0), call.receiver(), self.assigned_to()].into_iter().flatten();
+        if !subjects.any(|it| it.written_name().is_some_and(|name| Role::Label.is_suggested_by(name))) {
+            return None;
+        }
+        call.operation().or_else(|| call.through_layer(call))?.fill()
     }
 }
 
@@ -96,10 +98,6 @@ impl Fill<'_> {
         let is_dataset = function
             .class()
             .is_some_and(|class| class.method("__getitem__").is_some() || class.method("__call__").is_some());
-        let prepares = names::has_word(
-            function.name(),
-            &["collate", "transform", "augment", "pad", "crop", "load", "encode", "preprocess", "prepare"],
-        );
         let serves_evaluation = || {
             let mut uses = self.at.file.exprs().filter(|it| it.as_name() == Some(function.name())).peekable();
             uses.peek().is_some() && uses.all(|used| used.function().is_some_and(Function::only_reports))
@@ -107,16 +105,15 @@ impl Fill<'_> {
         // A mask of 0 and 255 that is divided by 255 holds 0 and 1.
         let is_scaled = function.stmt.exprs().any(|expr| match *expr.kind() {
             ExprKind::Binary { left, op: BinaryOp::Div | BinaryOp::FloorDiv, right } => {
-                expr.at(left).written_name().is_some_and(names::is_label)
-                    && Fill::of(expr.at(right)).is_some()
+                expr.at(left).has_role(Role::Label) && Fill::of(expr.at(right)).is_some()
             }
             _ => false,
         });
         is_stated
             || (!has_loss
                 && !is_scaled
-                && (is_dataset || prepares)
-                && !names::is_reporting(function.name())
+                && (is_dataset || names::prepares_data(function.name()))
+                && !function.only_reports()
                 && !serves_evaluation())
     }
 }

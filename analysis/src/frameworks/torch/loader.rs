@@ -3,6 +3,34 @@
 use super::library::Framework;
 use crate::python::semantic::{Argument, Call, Expr, File, Function, Origin};
 
+/// How many wrappers around one loader or dataset are looked through.
+const MAX_WRAPPERS: usize = 8;
+
+/// How the code asks for worker processes to be started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartMethod<'p> {
+    /// It does not ask, so the platform decides.
+    Default,
+    Named(&'p str),
+    Unknown,
+}
+
+impl<'p> StartMethod<'p> {
+    pub const FORK: Self = Self::Named("fork");
+
+    fn named_by(method: Option<Expr<'p>>) -> Self {
+        method.and_then(Expr::string).map_or(Self::Unknown, Self::Named)
+    }
+
+    fn spelled(self) -> Option<&'p str> {
+        match self {
+            Self::Default => None,
+            Self::Named(method) => Some(method),
+            Self::Unknown => Some("?"),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct DataLoader<'p> {
     pub call: Call<'p>,
@@ -13,22 +41,7 @@ pub struct DataLoader<'p> {
 
 impl<'p> DataLoader<'p> {
     pub fn option(self, name: &str) -> Argument<'p> {
-        let order: &[&str] = match self.framework {
-            _ if self.is_subclass => &["dataset"],
-            Framework::Torch => &[
-                "dataset",
-                "batch_size",
-                "shuffle",
-                "sampler",
-                "batch_sampler",
-                "num_workers",
-                "collate_fn",
-                "pin_memory",
-                "drop_last",
-            ],
-            Framework::MegEngine => &["dataset", "sampler", "transform", "collator", "num_workers"],
-        };
-        self.call.argument(order.iter().position(|option| *option == name), name)
+        self.call.argument_named(name)
     }
 
     /// The `num_workers` argument, if it is known to start some.
@@ -37,23 +50,32 @@ impl<'p> DataLoader<'p> {
         workers.constants()?.iter().all(|constant| constant.value.is_truthy()).then_some(workers)
     }
 
-    /// How it asks for its workers to be started, if it does. `"?"` if that cannot be seen.
+    /// What its `multiprocessing_context` asks for.
+    pub fn own_start_method(self) -> StartMethod<'p> {
+        let Some(context) = self.option("multiprocessing_context").given() else {
+            return StartMethod::Default;
+        };
+        match context.values().only().and_then(Origin::as_call) {
+            Some(get_context) => StartMethod::named_by(get_context.nth_argument(0).given()),
+            None => StartMethod::named_by(Some(context)),
+        }
+    }
+
+    #[doc(hidden)]
     pub fn start_method(self) -> Option<&'p str> {
-        let context = self.option("multiprocessing_context").given()?;
-        let named = context.values().only().and_then(Origin::as_call).and_then(|call| call.positional(0));
-        Some(named.unwrap_or(context).string().unwrap_or("?"))
+        self.own_start_method().spelled()
     }
 
     /// The constructions of its datasets, inside any `Subset` or `random_split`.
     pub fn datasets(self) -> Vec<Call<'p>> {
-        let (mut pending, mut found) = (Vec::from_iter(self.option("dataset").given()), Vec::new());
-        for _ in 0..8 {
+        let (mut pending, mut found) = (Vec::from_iter(self.call.nth_argument(0).given()), Vec::new());
+        for _ in 0..MAX_WRAPPERS {
             for origin in pending.pop().map(Expr::values).unwrap_or_default().present() {
                 let made =
                     if let Origin::Part { whole, .. } = origin { whole.as_call() } else { origin.as_call() };
                 match made.map(|call| (call, call.library_name().map(|name| name.leaf()))) {
                     Some((call, Some("Subset" | "random_split"))) => {
-                        pending.extend(call.argument(0, "dataset").given())
+                        pending.extend(call.argument_named("dataset").given())
                     }
                     Some((call, _)) => found.push(call),
                     None => {}
@@ -97,16 +119,16 @@ impl<'p> Call<'p> {
 impl<'p> Expr<'p> {
     /// The loaders that iterating over this runs, inside any `enumerate`, `iter` or progress bar.
     pub fn loaders(self) -> Vec<DataLoader<'p>> {
+        self.iterated_calls().into_iter().filter_map(Call::as_loader).collect()
+    }
+
+    /// The calls that make this iterable, outermost first: for `tqdm(enumerate(DataLoader(…)))`, all three.
+    pub fn iterated_calls(self) -> Vec<Call<'p>> {
         let (mut pending, mut found) = (vec![self], Vec::new());
-        for _ in 0..8 {
-            for call in pending
-                .pop()
-                .map(Self::values)
-                .unwrap_or_default()
-                .iter()
-                .filter_map(|origin| origin.as_call())
-            {
-                found.extend(call.as_loader());
+        for _ in 0..MAX_WRAPPERS {
+            let Some(iterable) = pending.pop() else { break };
+            for call in iterable.values().into_iter().filter_map(Origin::as_call) {
+                found.push(call);
                 pending.extend(call.iterated());
             }
         }
@@ -125,13 +147,21 @@ impl<'p> File<'p> {
         reached.filter_map(|expr| expr.as_call()?.as_loader()).collect()
     }
 
-    /// How the file asks for processes to be started, if it does. `"?"` if that cannot be seen.
-    pub fn start_method(self) -> Option<&'p str> {
-        let chosen = self
-            .calls_named("set_start_method")
-            .next()
-            .map(|call| call.argument(0, "method").given().and_then(Expr::string).unwrap_or("?"));
+    /// What the file asks for on behalf of all its processes.
+    pub fn global_start_method(self) -> StartMethod<'p> {
+        if let Some(call) = self.calls_named("set_start_method").next() {
+            return StartMethod::named_by(call.nth_argument(0).given().or(call.keyword("method").given()));
+        }
         // Processes that `mp.spawn` starts spawn their own in turn.
-        chosen.or_else(|| self.calls_named("spawn").next().map(|_| "spawn"))
+        if self.calls_named("spawn").next().is_some() {
+            StartMethod::Named("spawn")
+        } else {
+            StartMethod::Default
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn start_method(self) -> Option<&'p str> {
+        self.global_start_method().spelled()
     }
 }

@@ -21,6 +21,7 @@ mod signatures;
 mod step;
 #[cfg(test)]
 mod tests;
+mod train_mode;
 mod void;
 
 pub use self::activation::Activation;
@@ -29,7 +30,7 @@ pub use self::gradient::{Cut, CutKind, Gradient, ValueType};
 pub use self::history::Link;
 
 pub use self::library::{Framework, LossKind, OpKind, torch_equivalent};
-pub use self::loader::DataLoader;
+pub use self::loader::{DataLoader, StartMethod};
 pub use self::loss::Loss;
 pub use self::mode::GradMode;
 pub use self::objective::Objective;

@@ -1,8 +1,8 @@
 //! The `with` blocks and decorators in force at an expression.
 
 use super::{Link, Operation};
-use crate::python::semantic::{Argument, Call, Expr, File};
-use crate::python::syntax::StmtKind;
+use crate::python::semantic::{Argument, Call, Expr, File, LibraryName};
+use crate::python::syntax::{ExprKind, FStringPart, StmtKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GradMode {
@@ -28,16 +28,14 @@ impl<'p> Expr<'p> {
         let mode_of = |manager: Self| {
             let call = manager.as_call();
             let callee = call.map_or(manager, Call::callee);
-            match callee.written_name()? {
+            match callee.library_name().map(LibraryName::leaf).or(callee.written_name())? {
                 "no_grad" | "inference_mode" => Some(GradMode::Off),
                 "enable_grad" => Some(GradMode::On),
-                "set_grad_enabled" => {
-                    Some(match call?.argument(0, "mode").given().and_then(Self::fixed_truth) {
-                        Some(true) => GradMode::On,
-                        Some(false) => GradMode::Off,
-                        None => GradMode::Unknown,
-                    })
-                }
+                "set_grad_enabled" => Some(match call?.nth_argument(0).given().and_then(Self::fixed_truth) {
+                    Some(true) => GradMode::On,
+                    Some(false) => GradMode::Off,
+                    None => GradMode::Unknown,
+                }),
                 // `with context():`, where the context was chosen earlier.
                 _ => {
                     let mentions =
@@ -83,17 +81,16 @@ impl<'p> Expr<'p> {
         let innermost = self.autocast()?;
         let name =
             innermost.library_name().filter(|name| name.is("torch", "autocast") && !name.is_in("cpu"))?;
-        let is_cuda = name.is_in("cuda") || innermost.argument(0, "device_type").given()?.may_be_cuda();
-        let is_enabled = match innermost.argument(if name.is_in("cuda") { 0 } else { 2 }, "enabled") {
+        let is_cuda = name.is_in("cuda") || innermost.argument_named("device_type").given()?.may_be_cuda();
+        let is_enabled = match innermost.argument_named("enabled") {
             Argument::Given(enabled) => enabled.value()?.is_truthy(),
             argument => argument == Argument::Absent,
         };
-        (is_cuda && is_enabled).then_some(innermost)
+        if is_cuda && is_enabled { Some(innermost) } else { None }
     }
 
     /// Whether it names a GPU, at least on a machine that has one.
     pub fn may_be_cuda(self) -> bool {
-        use crate::python::syntax::{ExprKind, FStringPart};
         let names_gpu = |made: Self| match made.kind() {
             ExprKind::Str(text) => text.starts_with("cuda"),
             ExprKind::FString(parts) => {
@@ -138,7 +135,7 @@ impl<'p> Call<'p> {
     /// Whether it puts something on a GPU: `.cuda()`, `.to(gpu)` or `device=gpu`.
     pub fn moves_to_gpu(self) -> bool {
         let is_to = self.method_on("to").is_some();
-        let device = self.argument(is_to.then_some(0), "device").given();
+        let device = self.keyword("device").given().or(if is_to { self.positional(0) } else { None });
         self.method_on("cuda").is_some()
             || (device.is_some_and(Expr::may_be_cuda) && (is_to || self.operation().is_some()))
     }

@@ -1,7 +1,8 @@
 //! The parts of a training step: the backward pass, and the optimizer's step.
 
-use super::{OpKind, names};
-use crate::python::semantic::{Call, Expr, File, Function, Origin, Stmt, Value};
+use super::library::is_known_package;
+use super::{Basis, OpKind, Role, names, role_of};
+use crate::python::semantic::{Call, Expr, File, Function, LibraryName, Origin, Stmt, Value};
 use crate::python::syntax::StmtKind;
 
 /// How many backward passes on each side of a value may be the one that it feeds. A long script has thousands.
@@ -23,18 +24,13 @@ impl<'p> Call<'p> {
         if !matches!(name, "backward" | "manual_backward") || !self.entries().is_empty() {
             return None;
         }
-        let is_engine = name == "manual_backward"
+        let takes_loss = name == "manual_backward"
             || self.library_name().is_some()
-            || receiver.written_name().is_some_and(|label| {
-                names::has_word(label, &["gm", "accelerator", "fabric", "engine", "manager"])
-            })
-            || receiver.values().all(|made| {
-                made.as_call()
-                    .is_some_and(|call| call.library_name().is_some_and(|name| name.leaf() == "GradManager"))
-            });
-        let passes_loss = self.positional(0).and_then(Expr::written_name).is_some_and(names::is_loss)
-            && !receiver.written_name().is_some_and(names::is_loss);
-        let scaled = if is_engine || passes_loss { self.positional(0)? } else { receiver };
+            || receiver.has_role(Role::Engine)
+            || self
+                .positional(0)
+                .is_some_and(|given| given.has_role(Role::Loss) && !receiver.has_role(Role::Loss));
+        let scaled = if takes_loss { self.positional(0)? } else { receiver };
         let unscaled = scaled.origins().only().and_then(|origin| match origin {
             Origin::Part { whole, .. } => {
                 Some((whole.as_call().filter(|call| call.name() == Some("scale_loss"))?.positional(0)?, None))
@@ -63,23 +59,20 @@ impl<'p> Expr<'p> {
     }
 
     fn is_optimizer(self) -> bool {
-        self.values().all(|origin| {
-            match origin.as_call().and_then(Call::library_name).filter(|name| name.framework().is_some()) {
-                Some(name) => name.is_optimizer(),
-                None => {
-                    origin.instance_of().is_none() && self.written_name().is_some_and(names::is_optimizer)
-                }
-            }
-        })
+        self.is_library_object(Role::Optimizer, |class| class.is_optimizer())
     }
 
     pub fn is_grad_scaler(self) -> bool {
+        self.is_library_object(Role::GradScaler, |class| class.leaf() == "GradScaler")
+    }
+
+    /// Whether it may be the framework's own object for `role`. The project's wrapper of one behaves as its
+    /// methods say, and those are followed instead.
+    fn is_library_object(self, role: Role, is_class: impl Fn(LibraryName) -> bool) -> bool {
         self.values().all(|origin| match origin.as_call().and_then(Call::library_name) {
-            Some(name) => name.leaf() == "GradScaler",
-            None => {
-                origin.instance_of().is_none()
-                    && self.written_name().is_some_and(|label| names::has_word(label, &["scaler"]))
-            }
+            Some(class) if is_class(class) => true,
+            Some(class) if class.framework().is_some() || is_known_package(class.package()) => false,
+            _ => origin.instance_of().is_none() && self.has_role(role),
         })
     }
 }
@@ -138,10 +131,11 @@ impl<'p> Expr<'p> {
         own.filter_map(Call::as_backward).find(|backward| {
             let sources = backward.loss.gradient().sources;
             let is_main_model = |output: &Self| {
-                output
-                    .as_call()
-                    .and_then(|call| call.callee().written_name())
-                    .is_some_and(|name| matches!(name, "model" | "net" | "self"))
+                let Some(model) = output.as_call().map(Call::callee) else { return false };
+                match role_of(model) {
+                    Some((Role::Model, Basis::Seen)) if model.as_name().is_some() => !model.is_frozen_model(),
+                    _ => model.written_name().is_some_and(names::is_main_model),
+                }
             };
             // Of several models behind one loss, some may be frozen.
             let shares_model = sources.iter().all(|source| gradient.sources.contains(source))
@@ -157,9 +151,9 @@ impl<'p> Expr<'p> {
     }
 }
 
-fn runs_once(repeat: Stmt) -> bool {
-    let StmtKind::For { iter, .. } = *repeat.kind() else { return false };
+fn runs_once(loop_stmt: Stmt) -> bool {
+    let StmtKind::For { iter, .. } = *loop_stmt.kind() else { return false };
     let range =
-        repeat.expr(iter).as_call().filter(|call| call.args().len() == 1 && call.name() == Some("range"));
+        loop_stmt.expr(iter).as_call().filter(|call| call.args().len() == 1 && call.name() == Some("range"));
     range.and_then(|range| range.positional(0)?.fixed_value()) == Some(Value::Int(1))
 }

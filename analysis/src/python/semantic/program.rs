@@ -97,6 +97,10 @@ impl<'p> File<'p> {
         self.module.program
     }
 
+    pub fn reader(self) -> &'p Reader<'p> {
+        self.program().reader
+    }
+
     pub fn tree(self) -> &'p Tree {
         &self.module.tree
     }

@@ -14,7 +14,7 @@ pub(super) fn is_binary(mask: Expr) -> bool {
             }
             Link::Update(Update::Store { index, op: None, value: Some(value) }) if is_bit(value) => {
                 has_ones |= is_number(value, 1);
-                selects_foreground(index).then_some(true).filter(|_| is_number(value, 1))
+                if is_number(value, 1) && selects_foreground(index) { Some(true) } else { None }
             }
             Link::Update(_) => Some(false),
             Link::Operation(step) if step.kind == OpKind::Create => {
@@ -22,11 +22,10 @@ pub(super) fn is_binary(mask: Expr) -> bool {
                 let is_blank = step.name.contains("zeros") || step.name == "new";
                 Some(is_blank && (has_ones || !colours.is_empty()) && colours.into_iter().all(is_bit))
             }
-            Link::Operation(step) => matches!(
-                step.kind,
-                OpKind::Math | OpKind::Replace | OpKind::Sum | OpKind::Index | OpKind::Pad
-            )
-            .then_some(false),
+            Link::Operation(step) => match step.kind {
+                OpKind::Math | OpKind::Replace | OpKind::Sum | OpKind::Index | OpKind::Pad => Some(false),
+                _ => None,
+            },
             Link::Source(Origin::Part { whole, .. }) => Some(whole.as_call().is_some_and(makes_bits)),
             Link::Source(origin) => Some(origin.as_call().is_some_and(makes_bits)),
             Link::Named(_) | Link::Item(_) | Link::Batch(_) => None,
@@ -37,7 +36,7 @@ pub(super) fn is_binary(mask: Expr) -> bool {
     !verdicts.is_empty() && !verdicts.contains(&false)
 }
 
-fn is_number(expr: Expr, number: u8) -> bool {
+pub(super) fn is_number(expr: Expr, number: u8) -> bool {
     [Some(Value::Int(number.into())), Some(Value::Float(number.into()))].contains(&expr.value())
 }
 
@@ -66,22 +65,31 @@ fn makes_bits(call: Call) -> bool {
         |kind: Expr| kind.walk().filter_map(Expr::written_name).any(|it| it.starts_with("THRESH_BINARY"));
     call.name() == Some("annToMask")
         || (call.is_library("cv2", "threshold")
-            && call.argument(2, "maxval").given().is_some_and(is_bit)
-            && call.argument(3, "type").given().is_some_and(is_two_level))
+            && call.argument_named("maxval").given().is_some_and(is_bit)
+            && call.argument_named("type").given().is_some_and(is_two_level))
 }
 
 /// The colours with which OpenCV or Pillow draws in the rest of the block that makes this canvas.
 fn drawn_after(canvas: Expr<'_>) -> impl Iterator<Item = Expr<'_>> {
     let made = canvas.stmt();
     let later = made.block().iter().filter(move |&&id| id > made.id).flat_map(move |&id| made.at(id).calls());
-    later.filter_map(|call| {
-        let position = match call.name()? {
-            "polygon" => return call.argument(1, "fill").given(),
-            "fillPoly" | "fillConvexPoly" => 2,
-            "drawContours" | "circle" | "rectangle" | "line" | "polylines" => 3,
-            "ellipse" => 6,
-            _ => return None,
-        };
-        call.keyword("fill").given().or(call.argument(position, "color").given())
+    let draws = |call: &Call| {
+        let shapes = [
+            "polygon",
+            "fillPoly",
+            "fillConvexPoly",
+            "drawContours",
+            "circle",
+            "rectangle",
+            "line",
+            "polylines",
+            "ellipse",
+        ];
+        call.name().is_some_and(|name| shapes.contains(&name))
+    };
+    later.filter(draws).filter_map(|call| {
+        let colour = call.argument_named("fill").given().or(call.argument_named("color").given());
+        // OpenCV's overloads of `ellipse` take it in different places, so the call stands for an unknown colour.
+        colour.or(call.library_name().map(|_| call.expr))
     })
 }

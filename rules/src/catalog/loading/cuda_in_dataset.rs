@@ -1,5 +1,5 @@
-use trainlint_analysis::frameworks::torch::{DataLoader, Framework};
-use trainlint_analysis::python::semantic::Expr;
+use trainlint_analysis::frameworks::torch::{DataLoader, Framework, StartMethod};
+use trainlint_analysis::python::semantic::{Call, Expr};
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
@@ -7,33 +7,28 @@ use crate::{Finding, Rule};
 
 pub(crate) static RULE: Rule = rule!("cuda-in-dataset", Warning).on_code(&[&triggers::LOADER], check);
 
-fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
-    let report = |&loader: &DataLoader<'p>| {
-        let is_forked =
-            loader.start_method().or(cx.file.start_method()).is_none_or(|method| method == "fork");
-        let workers =
-            loader.started_workers().filter(|_| is_forked && loader.framework == Framework::Torch)?;
-        let effects = loader
-            .item_getters()
-            .into_iter()
-            .chain(loader.collator())
-            .flat_map(|function| function.stmt.effects());
-        let moved = effects
-            .filter(|effect| effect.as_call().is_some_and(|call| call.moves_to_gpu()))
-            .find(|effect| is_certain(*effect))?;
-        let place = if moved.file == cx.file { moved } else { loader.call.expr };
-        let finding = Finding::new(
-            &RULE,
-            place.location(),
-            "A loader's worker process uses the GPU, which CUDA refuses after a fork",
-        );
-        let finding = finding.with_related(moved.location(), "this runs in a worker");
-        Some(
-            finding
-                .with_related(edits::argument_location(loader.call, workers), "the workers are started here"),
-        )
+fn check(cx: &Context) -> Vec<Finding> {
+    cx.loaders().iter().filter_map(|&loader| judge(cx, loader)).collect()
+}
+
+fn judge<'p>(cx: &Context<'p>, loader: DataLoader<'p>) -> Option<Finding> {
+    let method = match loader.own_start_method() {
+        StartMethod::Default => cx.file.global_start_method(),
+        own => own,
     };
-    cx.loaders().iter().filter_map(report).collect()
+    if loader.framework != Framework::Torch || ![StartMethod::Default, StartMethod::FORK].contains(&method) {
+        return None;
+    }
+    let workers = loader.started_workers()?;
+    let in_workers = loader.item_getters().into_iter().chain(loader.collator());
+    let moved = in_workers
+        .flat_map(|function| function.stmt.effects())
+        .find(|effect| effect.as_call().is_some_and(Call::moves_to_gpu) && is_certain(*effect))?;
+    let place = if moved.file == cx.file { moved } else { loader.call.expr };
+    let message = "A loader's worker process uses the GPU, which CUDA refuses after a fork";
+    let finding = Finding::new(&RULE, place.location(), message)
+        .with_related(moved.location(), "this runs in a worker");
+    Some(finding.with_related(edits::argument_location(loader.call, workers), "the workers are started here"))
 }
 
 /// An early exit or a conditional expression that only looks at the sample still lets some samples through.
@@ -47,8 +42,8 @@ fn is_certain(effect: Expr) -> bool {
 
 /// Whether the condition holds on a machine with a GPU, if that is known.
 fn truth(test: Expr) -> Option<bool> {
-    let asks_for_gpu = || {
-        test.values().all(|made| made.as_call().is_some_and(|call| call.is_library("torch", "is_available")))
-    };
-    test.value().map(|value| value.is_truthy()).or_else(|| asks_for_gpu().then_some(true))
+    if test.values().all(|made| made.as_call().is_some_and(|call| call.is_library("torch", "is_available"))) {
+        return Some(true);
+    }
+    Some(test.value()?.is_truthy())
 }

@@ -1,20 +1,17 @@
-use trainlint_analysis::python::semantic::{Call, Expr};
+use trainlint_analysis::frameworks::torch::{Dtype, Link, LossKind, OpKind, Operation, Role, names};
+use trainlint_analysis::python::semantic::{Call, Expr, Update};
+use trainlint_analysis::python::syntax::{BinaryOp, CompareOp, ExprKind};
 
-use trainlint_analysis::frameworks::torch::{Dtype, Link, LossKind, OpKind, Operation, names};
-
-use super::binary_mask::is_binary;
+use super::binary_mask::{is_binary, is_number};
 use super::resampling::{self, Damage};
 use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
-use crate::{Finding, Fix, Rule};
+use crate::{Finding, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("interpolated-mask", Warning).on_code(&[&triggers::CLASS_IDS], check);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
-    let casts = cx.file.calls().filter(|call| may_cast(call.expr)).filter_map(|call| call.operation());
-    let casts = casts
-        .filter(|cast| cast.dtype() == Some(Dtype::Int64) && cast.kind != OpKind::Create)
-        .map(|cast| cast.call.expr);
+    let casts = cx.file.exprs().filter(|expr| casts_to_ids(*expr));
     let targets =
         cx.losses().iter().filter(|loss| loss.kind.takes_class_ids()).filter_map(|loss| loss.target());
     let mut findings = Vec::new();
@@ -25,56 +22,93 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
             // Another file that makes the ids itself reports them itself.
             if place.file != cx.file
                 || (damaging.file != cx.file
-                    && damaging.function().is_some_and(|it| it.stmt.exprs().any(may_cast)))
+                    && damaging.function().is_some_and(|it| it.stmt.exprs().any(casts_to_ids)))
                 || feeds_binary_loss(cx, operation)
+                || (operation.kind == OpKind::ImageToTensor && has_two_classes(cx))
             {
                 continue;
             }
-            let is_shared = damage.changes_filter && !serves_masks_alone(cx, operation);
-            let fix = damage.fix.map(|fix| Fix { safe: fix.safe && !is_shared, ..fix });
             let finding = Finding::new(&RULE, place.location(), damage.message)
-                .with_related(damaging.location(), "the values change here");
-            findings
-                .push(finding.with_related(ids.location(), "they are used as class ids here").with_fix(fix));
+                .with_severity(damage.severity)
+                .with_related(damaging.location(), "the values change here")
+                .with_related(ids.location(), "they are used as class ids here");
+            findings.push(finding.with_fix(damage.fix));
         }
     }
     findings
 }
 
+fn casts_to_ids(expr: Expr) -> bool {
+    let Some(call) = expr.as_call() else { return false };
+    may_cast(call)
+        && call.operation().is_some_and(|it| it.dtype() == Some(Dtype::Int64) && it.kind != OpKind::Create)
+}
+
 /// A cheap test of how a call is written, since resolving every call would load every import.
-fn may_cast(expr: Expr) -> bool {
-    expr.as_call().is_some_and(|call| {
-        matches!(call.name(), Some("long" | "LongTensor" | "astype" | "type" | "int64"))
-            || call.written_keyword("dtype").is_some()
-            || (matches!(call.name(), Some("to" | "array"))
-                && call.arg_values().any(|arg| matches!(arg.written_name(), Some("long" | "int64"))))
-    })
+fn may_cast(call: Call) -> bool {
+    matches!(call.name(), Some("long" | "LongTensor" | "astype" | "type" | "int64"))
+        || call.written_keyword("dtype").is_some()
+        || (matches!(call.name(), Some("to" | "array"))
+            && call.arg_values().any(|arg| matches!(arg.written_name(), Some("long" | "int64"))))
 }
 
 /// The operations in the history of `ids` that change a label map's values.
 fn damage_to(ids: Expr<'_>) -> Vec<(Operation<'_>, Damage)> {
-    let (mut found, mut is_named_as_label) =
-        (Vec::new(), ids.assigned_to().and_then(Expr::written_name).is_some_and(names::is_label));
-    let mut is_rounded = false;
+    let mut is_named_as_label = ids.assigned_to().is_some_and(is_label_name);
+    // Which branch runs often depends on a flag, so one that undoes the scaling speaks for all.
+    let is_rescaled = ids.history_has(multiplies_by_255);
+    let (mut found, mut is_cast, mut is_rounded) = (Vec::new(), false, false);
     ids.trace(|link| match link {
+        _ if multiplies_by_255(link) => true,
         Link::Named(name) => {
-            is_named_as_label |= name.written_name().is_some_and(names::is_label);
+            is_named_as_label |= name.has_role(Role::Label);
             true
         }
-        // Scaling and then rounding is how a mask of 0 and 255 is made binary.
-        Link::Operation(operation) if is_rounded && operation.kind == OpKind::ImageToTensor => false,
+        Link::Operation(operation) if operation.kind == OpKind::ImageToTensor && is_rescaled => true,
+        // A mask of 0 and 255 is meant to be scaled if it is then rounded, or stays a float.
+        Link::Operation(operation) if operation.kind == OpKind::ImageToTensor && (is_rounded || !is_cast) => {
+            false
+        }
         Link::Operation(operation) => {
             is_rounded |= operation.name == "round";
-            let damage =
-                resampling::damage(operation).filter(|_| holds_class_ids(operation, is_named_as_label));
-            let goes_on = damage.is_none() && keeps_values(operation);
-            found.extend(damage.map(|damage| (operation, damage)));
-            goes_on
+            is_cast |= matches!(operation.dtype(), Some(Dtype::Int32 | Dtype::Int64));
+            match resampling::damage(operation) {
+                Some(damage) if holds_class_ids(operation, is_named_as_label) => {
+                    let may_be_harmless = damage.severity == Severity::Info;
+                    found.push((operation, damage));
+                    may_be_harmless
+                }
+                _ => keeps_values(operation),
+            }
         }
         Link::Item(_) | Link::Batch(_) | Link::Source(_) => true,
-        Link::Update(_) | Link::Arithmetic { .. } => false,
+        Link::Update(_) | Link::Arithmetic { .. } => renumbers(link),
     });
     found
+}
+
+fn multiplies_by_255(link: Link) -> bool {
+    let factor = match link {
+        Link::Arithmetic { op: BinaryOp::Mul, other } => Some(other),
+        Link::Update(Update::Augment { op: BinaryOp::Mul, value }) => Some(value),
+        Link::Operation(Operation { call, name: "mul" | "mul_", .. }) => call.arg_values().last(),
+        Link::Update(Update::Method(call)) if call.name() == Some("mul_") => call.arg_values().last(),
+        _ => None,
+    };
+    factor.is_some_and(|factor| is_number(factor, 255))
+}
+
+/// `ids - 1` and `ids[ids == 255] = 0` leave blended values as they are, whereas a threshold removes them.
+fn renumbers(link: Link) -> bool {
+    match link {
+        Link::Arithmetic { op, other } | Link::Update(Update::Augment { op, value: other }) => {
+            matches!(op, BinaryOp::Add | BinaryOp::Sub) && other.int().is_some()
+        }
+        Link::Update(Update::Store { index, op: None, .. }) => {
+            matches!(index.kind(), ExprKind::Compare { rest, .. } if matches!(**rest, [(CompareOp::Eq, _)]))
+        }
+        _ => false,
+    }
 }
 
 fn keeps_values(operation: Operation) -> bool {
@@ -91,9 +125,7 @@ fn holds_class_ids(operation: Operation, is_named_as_label: bool) -> bool {
         return true;
     }
     let is_label = is_named_as_label
-        || input.history_has(
-            |link| matches!(link, Link::Named(name) if name.written_name().is_some_and(names::is_label)),
-        );
+        || input.history_has(|link| matches!(link, Link::Named(name) if name.has_role(Role::Label)));
     // A helper that chooses its filter keeps the smooth one for pictures, unless it calls that input a mask.
     let is_harmless_resize =
         || is_binary(input) || (!is_label_name(input) && resampling::has_nearest_twin(operation));
@@ -103,7 +135,7 @@ fn holds_class_ids(operation: Operation, is_named_as_label: bool) -> bool {
 }
 
 fn is_label_name(expr: Expr) -> bool {
-    expr.written_name().is_some_and(names::is_label)
+    expr.written_name().is_some_and(|name| Role::Label.is_suggested_by(name))
 }
 
 /// Whether its result is, as it stands, the target of a binary cross-entropy.
@@ -123,47 +155,17 @@ fn feeds_binary_loss<'p>(cx: &Context<'p>, operation: Operation<'p>) -> bool {
     found
 }
 
-/// Whether no picture can pass through the same resize, which nearest-neighbour would coarsen.
-fn serves_masks_alone<'p>(cx: &Context<'p>, resize: Operation<'p>) -> bool {
-    let is_on_mask = |call: Expr| {
-        let input =
-            call.as_call().and_then(|call| call.operation().map_or(call.positional(0), |it| it.input));
-        input.is_some_and(|input| input.walk().any(is_label_name))
-            || call.assigned_to().is_some_and(is_label_name)
-    };
-    let (call, layer) = (resize.call.expr.out_of_context(), resize.settings.expr);
-    if resize.is_layer() && !call.walk().any(|part| part.is(layer)) {
-        let Some(holder) = layer.assigned_to().filter(|holder| holder.file == cx.file) else { return false };
-        let mut uses = cx
-            .file
-            .exprs()
-            .filter(|it| it.written_name() == holder.written_name() && it.assigned_value().is_none());
-        return uses.all(|used| {
-            used.parent().and_then(Expr::as_call).is_some_and(|user| {
-                user.keyword("target_transform").given() == Some(used)
-                    || (user.callee() == used && is_on_mask(user.expr))
-            })
-        });
-    }
-    let Some(function) = call.function().filter(|it| !is_on_mask(call) && !names::is_label(it.name())) else {
-        return true;
-    };
-    let reached = call.in_each_context();
-    call.file == cx.file
-        && (function.callers().len() <= 1 && reached.len() == 1
-            || reached.iter().all(|it| it.call_stack().any(is_on_mask)))
-        && function.calls_by_name_in_other_files().is_empty()
+/// Masks of two classes are usually saved as 0 and 255, which scaling turns into the right ids.
+fn has_two_classes(cx: &Context) -> bool {
+    let mut counts = cx.losses().iter().filter_map(|loss| loss.input()?.class_count()?.int());
+    counts.any(|count| count <= 2)
 }
 
 /// Predictions, pictures and masks of zeros and ones have no ids to blend, and a palette image keeps its own.
 fn shows_other_content(link: Link) -> bool {
-    let is_picture = |name: &str| {
-        names::has_word(name, &["binary", "image", "img", "depth"])
-            && !names::has_word(name, &["mask", "label", "path"])
-    };
     match link {
         Link::Named(name) => {
-            name.written_name().is_some_and(|name| names::is_prediction(name) || is_picture(name))
+            name.has_role(Role::Prediction) || name.written_name().is_some_and(names::is_picture)
         }
         Link::Operation(step) => {
             matches!(step.kind, OpKind::Compare | OpKind::Sigmoid | OpKind::Softmax | OpKind::Affine)

@@ -1,46 +1,68 @@
-use trainlint_analysis::frameworks::torch::Framework;
-use trainlint_analysis::python::semantic::{Expr, Stmt};
-use trainlint_analysis::python::syntax::{ExprKind, StmtKind};
+use trainlint_analysis::frameworks::torch::{Framework, StartMethod};
+use trainlint_analysis::python::semantic::{Expr, File, Stmt};
+use trainlint_analysis::python::syntax::ExprKind;
 
 use crate::engine::code::{Context, edits};
 use crate::engine::rule::rule;
-use crate::{Edit, Finding, Fix, Rule};
+use crate::{Edit, Finding, Fix, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("missing-main-guard", Warning).on_code(&[], check);
 
-fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
-    if cx.file.tree().source.is_notebook() || cx.file.start_method().is_some_and(|method| method == "fork") {
+/// The top folders in which data lies on Linux servers, Colab and Kaggle.
+const LINUX_FOLDERS: [&str; 9] =
+    ["home", "root", "mnt", "media", "data", "scratch", "workspace", "content", "kaggle"];
+
+fn check(cx: &Context) -> Vec<Finding> {
+    if cx.file.tree().source.is_notebook() || cx.file.global_start_method() == StartMethod::FORK {
         return Vec::new();
     }
-    let report = |stmt: Stmt<'p>| {
-        let is_guarded =
-            |effect: &Expr| effect.call_stack().flat_map(|it| it.stmt().conditions()).any(is_main_test);
-        let starts_iteration = |effect: &Expr| {
-            effect.is_iterated()
-                || effect.as_call().is_some_and(|call| matches!(call.name(), Some("iter" | "list")))
-        };
-        let iterations =
-            stmt.effects().into_iter().filter(|effect| starts_iteration(effect) && !is_guarded(effect));
-        let loaders = iterations.flat_map(Expr::loaders).filter(|loader| {
-            loader.framework == Framework::Torch && loader.start_method().is_none_or(|it| it != "fork")
-        });
-        let (loader, workers) =
-            loaders.filter_map(|loader| Some((loader, loader.started_workers()?))).next()?;
-        let message =
-            "This starts loader workers when the script is imported, which fails on Windows and macOS";
-        let finding = Finding::new(&RULE, stmt.header(), message);
-        Some(
-            finding
-                .with_related(
-                    edits::argument_location(loader.call, workers),
-                    "each worker imports the script again",
-                )
-                .with_fix(fix(stmt)),
-        )
-    };
     let is_guard = |stmt: &Stmt| stmt.tests().first().is_some_and(|test| is_main_test(*test));
     let mut script = cx.file.top_level().filter(|stmt| !is_definition(*stmt) && !is_guard(stmt));
-    script.find_map(report).into_iter().collect()
+    script.find_map(judge).into_iter().collect()
+}
+
+fn judge(stmt: Stmt) -> Option<Finding> {
+    let is_guarded =
+        |effect: &Expr| effect.call_stack().flat_map(|it| it.stmt().conditions()).any(is_main_test);
+    let starts_iteration = |effect: &Expr| {
+        effect.is_iterated()
+            || effect.as_call().is_some_and(|call| matches!(call.name(), Some("iter" | "list")))
+    };
+    let iterations =
+        stmt.effects().into_iter().filter(|effect| starts_iteration(effect) && !is_guarded(effect));
+    let (loader, workers) = iterations
+        .flat_map(Expr::loaders)
+        .filter(|loader| {
+            loader.framework == Framework::Torch && loader.own_start_method() != StartMethod::FORK
+        })
+        .find_map(|loader| Some((loader, loader.started_workers()?)))?;
+    let message = "This starts loader workers when the script is imported, which fails on Windows and macOS";
+    let finding = Finding::new(&RULE, stmt.header(), message)
+        .with_related(edits::argument_location(loader.call, workers), "each worker imports the script again")
+        .with_fix(fix(stmt));
+
+    let asks_to_spawn =
+        [loader.own_start_method(), stmt.file.global_start_method()] != [StartMethod::Default; 2];
+    let datasets = loader.item_getters().into_iter().map(|getter| getter.stmt.file);
+    let mut exprs = [stmt.file, loader.call.expr.file].into_iter().chain(datasets).flat_map(File::exprs);
+    Some(match exprs.find(|expr| !asks_to_spawn && is_linux_path(*expr)) {
+        Some(path) => finding.with_severity(Severity::Info).with_related(
+            path.location(),
+            "this path is of Linux, where workers are forked before Python 3.14",
+        ),
+        None => finding,
+    })
+}
+
+fn is_linux_path(expr: Expr) -> bool {
+    let ExprKind::Str(text) = expr.kind() else { return false };
+    let Some((folder, _)) = text.strip_prefix('/').and_then(|path| path.split_once('/')) else {
+        return false;
+    };
+    let is_appended = expr
+        .parent()
+        .is_some_and(|sum| matches!(sum.kind(), ExprKind::Binary { right, .. } if *right == expr.id));
+    !is_appended && LINUX_FOLDERS.contains(&folder.trim_end_matches(|it: char| it.is_ascii_digit()))
 }
 
 fn is_main_test(test: Expr) -> bool {
@@ -52,6 +74,7 @@ fn is_definition(stmt: Stmt) -> bool {
 }
 
 /// Puts the rest of the script under the guard, unless workers would then miss a definition.
+/// It is never safe, since another file may import this one in order to run it.
 fn fix(first: Stmt) -> Option<Fix> {
     let rest: Vec<_> = first.file.top_level().filter(|stmt| stmt.id >= first.id).collect();
     let is_long_string = |expr: Expr| {
@@ -61,18 +84,13 @@ fn fix(first: Stmt) -> Option<Fix> {
         return None;
     }
     let body = edits::span(first.file, first.location().range.start(), rest.last()?.location().range.end());
-    let nested = first.file.stmts().filter(|stmt| stmt.parent().is_some()).map(Stmt::location);
-    let step = nested
-        .filter_map(|it| edits::indentation(&it).map(str::to_owned))
-        .next()
-        .unwrap_or_else(|| "    ".to_owned());
+    let step = edits::indent_step(first.file);
     let lines: Vec<_> = body
         .text()
         .lines()
         .map(|line| if line.is_empty() { String::new() } else { format!("{step}{line}") })
         .collect();
-    let is_lone_call = rest.len() == 1 && matches!(first.kind(), StmtKind::Expr(_));
     edits::indentation(&body)?;
     let guarded = format!("if __name__ == \"__main__\":\n{}", lines.join("\n"));
-    Some(Fix::new("Add `if __name__ == \"__main__\":`", is_lone_call, [Edit::replace(body, guarded)]))
+    Some(Fix::new("Add `if __name__ == \"__main__\":`", false, [Edit::replace(body, guarded)]))
 }

@@ -3,6 +3,7 @@
 mod binary_mask;
 mod cuda_in_dataset;
 mod excessive_workers;
+mod image_format;
 mod interpolated_mask;
 mod loader_option_conflict;
 mod missing_main_guard;

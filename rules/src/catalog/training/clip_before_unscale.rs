@@ -29,18 +29,13 @@ fn early_clip<'p>(cx: &Context<'p>, pass: Expr<'p>) -> Option<Finding> {
         let step = calls[at..].iter().filter(|step| !clip.expr.excludes(step.expr)).find(is_scaled_step)?;
         Some((*clip, *step))
     })?;
-    let is_only_step = calls.iter().filter(is_scaled_step).count() == 1;
     let finding = Finding::new(&RULE, clip.expr.seen_from(cx.file)?.location(), MESSAGE);
-    Some(finding.with_related(pass.location(), "they are scaled here").with_fix(fix(
-        clip,
-        step,
-        is_only_step,
-        &effects,
-    )))
+    Some(finding.with_related(pass.location(), "they are scaled here").with_fix(fix(clip, step, &effects)))
 }
 
 fn is_enabled(scaler: Expr) -> bool {
-    let is_off = |made: Call| made.keyword("enabled").given().and_then(Expr::fixed_truth) == Some(false);
+    let is_off =
+        |made: Call| made.argument_named("enabled").given().and_then(Expr::fixed_truth) == Some(false);
     scaler.is_grad_scaler() && !scaler.values().iter().filter_map(|origin| origin.as_call()).any(is_off)
 }
 
@@ -55,10 +50,10 @@ fn is_clip(call: Call) -> bool {
     call.library_name().is_some_and(|name| name.package() == "torch" && name.leaf().starts_with("clip_grad_"))
         && !allows_for_scale()
         // With no limit it only measures the norm.
-        && !call.argument(1, "max_norm").given().is_some_and(Expr::is_infinite)
+        && !call.argument_named("max_norm").given().is_some_and(Expr::is_infinite)
 }
 
-fn fix<'p>(clip: Call<'p>, step: Call<'p>, is_only_step: bool, effects: &[Expr<'p>]) -> Option<Fix> {
+fn fix<'p>(clip: Call<'p>, step: Call<'p>, effects: &[Expr<'p>]) -> Option<Fix> {
     let (scaler, optimizer) = (step.receiver()?, step.positional(0)?);
     let line = format!("{}.unscale_({})", scaler.text(), optimizer.text());
     let (clipping, stepping) = (clip.expr.stmt(), step.expr.stmt());
@@ -67,11 +62,17 @@ fn fix<'p>(clip: Call<'p>, step: Call<'p>, is_only_step: bool, effects: &[Expr<'
         && clip.expr.function() == step.expr.function()
         && clipping.loops().next() == stepping.loops().next()
         && !clipping.may_leave_before(stepping);
-    let mut edits = vec![edits::line_before(clipping, &line).filter(|_| runs_with_step)?];
-    for late in
-        effects.iter().filter(|effect| effect.as_call().is_some_and(|call| call.name() == Some("unscale_")))
-    {
-        edits.push(edits::delete_statement(late.stmt()).filter(|_| late.text() == line)?);
+    if !runs_with_step {
+        return None;
     }
-    Some(Fix::new(format!("Call `{line}` first"), is_only_step, edits))
+    let mut edits = vec![edits::line_before(clipping, &line)?];
+    // A second `unscale_` for one optimizer raises, so a late one must go.
+    for late in effects.iter().filter_map(|effect| effect.as_call()) {
+        let Some(owner) = late.method_on("unscale_") else { continue };
+        if !owner.is_written_like(scaler) || !late.positional(0)?.is_written_like(optimizer) {
+            return None;
+        }
+        edits.push(edits::delete_statement(late.expr.stmt())?);
+    }
+    Some(Fix::new(format!("Call `{line}` first"), false, edits))
 }

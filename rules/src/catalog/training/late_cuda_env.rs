@@ -1,13 +1,14 @@
-use trainlint_analysis::python::semantic::{Call, Expr, Stmt, Value};
+use trainlint_analysis::python::semantic::{Call, Expr, File, Stmt, Value};
 use trainlint_analysis::python::syntax::ExprKind;
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
-use crate::{Finding, Fix, Rule};
+use crate::{Finding, Fix, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("late-cuda-env", Warning).on_code(&[&triggers::ENVIRONMENT], check);
 
-const VARIABLES: &[&str] = &["CUDA_VISIBLE_DEVICES", "CUDA_LAUNCH_BLOCKING"];
+const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
+const VARIABLES: &[&str] = &[VISIBLE_DEVICES, "CUDA_LAUNCH_BLOCKING"];
 
 fn check(cx: &Context) -> Vec<Finding> {
     if !cx.file.exprs().any(|expr| set_variable(expr).is_some()) {
@@ -38,12 +39,25 @@ fn late_settings<'p>(cx: &Context<'p>, effects: &[Expr<'p>]) -> Vec<Finding> {
         if effects[position..].iter().filter_map(|effect| effect.as_call()).any(starts_process) {
             return None;
         }
-        let message = format!("`{variable}` is set after CUDA has started, so it has no effect");
+        let mut message = format!("`{variable}` is set after CUDA has started, so it has no effect");
+        let mut severity = RULE.severity;
+        let is_first_gpu = variable == VISIBLE_DEVICES && value.fixed_value() == Some(Value::Str("0"));
+        if is_first_gpu && !uses_every_gpu(cx.file) {
+            message += "; GPU 0 is the default anyway";
+            severity = Severity::Info;
+        }
         let finding = Finding::new(&RULE, setting.stmt().location(), message)
+            .with_severity(severity)
             .with_related(start.expr.location(), "CUDA starts here");
-        Some(finding.with_fix(fix(setting.stmt(), value, start.expr)))
+        Some(finding.with_fix(fix(setting.stmt(), start.expr)))
     };
     effects.iter().enumerate().filter_map(report).collect()
+}
+
+/// Then the devices that were meant to be hidden are used too.
+fn uses_every_gpu(file: File) -> bool {
+    file.calls_named("device_count").next().is_some()
+        || file.calls_named("DataParallel").any(|call| call.argument_named("device_ids").given().is_none())
 }
 
 /// The strings and numbers from which the value is computed, keys of a config included.
@@ -83,7 +97,7 @@ fn starts_cuda(call: Call, variable: &str) -> bool {
         .map(|name| name.leaf());
     match in_cuda {
         // Asking fixes the list of devices, but launches nothing.
-        Some("is_available") => variable == "CUDA_VISIBLE_DEVICES",
+        Some("is_available") => variable == VISIBLE_DEVICES,
         Some(leaf) => matches!(
             leaf,
             "init"
@@ -107,22 +121,17 @@ fn starts_process(call: Call) -> bool {
         })
 }
 
-fn fix<'p>(setting: Stmt<'p>, value: Expr<'p>, start: Expr<'p>) -> Option<Fix> {
+fn fix<'p>(setting: Stmt<'p>, start: Expr<'p>) -> Option<Fix> {
     let starters =
         start.call_stack().flat_map(|expr| std::iter::once(expr.stmt()).chain(expr.stmt().ancestors()));
     let first = starters
         .filter(|stmt| stmt.file == setting.file && stmt.block() == setting.block())
         .find(|stmt| stmt.id < setting.id)?;
     let anchor = first.exprs().next()?;
-    setting
-        .exprs()
-        .filter(|part| part.as_name().is_some())
-        .all(|name| name.is_in_reach_of(anchor))
-        .then_some(())?;
-    let edits = [edits::line_before(first, setting.location().text())?, edits::delete_statement(setting)?];
-    Some(Fix::new(
-        "Set it before CUDA starts",
-        value.children().next().is_none() && value.as_name().is_none(),
-        edits,
-    ))
+    let is_builtin = |name: Expr| name.library_name().is_some_and(|it| it.package() == "builtins");
+    let mut names = setting.exprs().filter(|part| part.as_name().is_some());
+    if !names.all(|name| name.is_in_reach_of(anchor) || is_builtin(name)) {
+        return None;
+    }
+    Some(Fix::new("Set it before CUDA starts", false, edits::move_statement(setting, first)?))
 }

@@ -11,19 +11,17 @@ pub(crate) static RULE: Rule = rule!("missing-zero-grad", Warning).on_code(&[&tr
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut judged = FxHashSet::default();
-    for (repeat, effects) in cx.training_loops() {
+    for (loop_stmt, effects) in cx.training_loops() {
         let Some(backward) = effects.iter().find(|effect| effect.as_backward().is_some()) else { continue };
         for step in effects.iter().filter_map(|effect| effect.as_call()) {
             // Only the innermost loop that holds both counts: clearing once an epoch is not enough.
-            let Some(optimizer) =
-                step.stepped_optimizer().filter(|_| judged.insert(step.expr.out_of_context()))
-            else {
+            let Some(optimizer) = step.stepped_optimizer() else { continue };
+            if !judged.insert(step.expr.out_of_context()) {
                 continue;
-            };
-
-            if (repeat.is_loop() && changes_each_pass(optimizer, *repeat))
+            }
+            if (loop_stmt.is_loop() && changes_each_pass(optimizer, *loop_stmt))
                 || effects.iter().any(|&effect| may_clear(effect, optimizer))
-                || repeat.as_function().is_some_and(|step| {
+                || loop_stmt.as_function().is_some_and(|step| {
                     step.effects_between_steps().into_iter().any(|it| may_clear(it, optimizer))
                 })
             {
@@ -36,17 +34,17 @@ fn check(cx: &Context) -> Vec<Finding> {
             );
             let finding = Finding::new(&RULE, place.location(), message)
                 .with_related(backward.location(), "each pass adds to them here");
-            findings.push(finding.with_fix(fix(cx, step, optimizer, *repeat).filter(|_| place == step.expr)));
+            findings.push(finding.with_fix(fix(cx, step, optimizer)));
         }
     }
     findings
 }
 
-fn changes_each_pass<'p>(optimizer: Expr<'p>, repeat: Stmt<'p>) -> bool {
-    optimizer.is_made_in(repeat)
+fn changes_each_pass<'p>(optimizer: Expr<'p>, loop_stmt: Stmt<'p>) -> bool {
+    optimizer.is_made_in(loop_stmt)
         || optimizer
             .as_subscript()
-            .is_some_and(|(_, index)| index.value().is_none() && index.is_made_in(repeat))
+            .is_some_and(|(_, index)| index.value().is_none() && index.is_made_in(loop_stmt))
 }
 
 fn may_clear<'p>(effect: Expr<'p>, optimizer: Expr<'p>) -> bool {
@@ -56,7 +54,7 @@ fn may_clear<'p>(effect: Expr<'p>, optimizer: Expr<'p>) -> bool {
     let name = call.name().unwrap_or_default();
     let writes_zero = matches!(name, "fill_" | "mul_")
         && call.positional(0).and_then(Expr::value).is_some_and(|value| !value.is_truthy());
-    let says_so = (writes_zero || names::has_word(name, &["zero", "clear", "reset"]))
+    let says_so = (writes_zero || names::suggests_clearing(name))
         && (name.contains("grad") || touches_grad(call.callee()));
     if says_so && call.receiver().is_some_and(|other| has_other_parameters(other, optimizer)) {
         return false;
@@ -74,7 +72,7 @@ fn may_clear<'p>(effect: Expr<'p>, optimizer: Expr<'p>) -> bool {
 fn has_other_parameters<'p>(other: Expr<'p>, optimizer: Expr<'p>) -> bool {
     let model_of = |optimizer: Expr<'p>| {
         let made = optimizer.values().only()?.as_call().filter(|call| call.library_name().is_some())?;
-        made.positional(0)?.as_call()?.method_on("parameters")
+        made.nth_argument(0).given()?.as_call()?.method_on("parameters")
     };
     // One model may be a part of the other.
     let is_separate = |(ours, theirs): (Expr<'p>, Expr<'p>)| {
@@ -87,13 +85,22 @@ fn has_other_parameters<'p>(other: Expr<'p>, optimizer: Expr<'p>) -> bool {
     model_of(optimizer).zip(model_of(other)).is_some_and(is_separate)
 }
 
-fn fix<'p>(cx: &Context<'p>, step: Call<'p>, optimizer: Expr<'p>, repeat: Stmt<'p>) -> Option<Fix> {
+fn fix<'p>(cx: &Context<'p>, step: Call<'p>, optimizer: Expr<'p>) -> Option<Fix> {
+    if step.expr.file != cx.file {
+        return None;
+    }
     let method = if cx.file.imports("megengine") { "clear_grad" } else { "zero_grad" };
     let line = format!("{}.{method}()", optimizer.text());
-    let reads_gradients = repeat.exprs().any(|expr| expr.written_name() == Some("grad"));
-    Some(Fix::new(
-        format!("Call `{line}` after the step"),
-        !reads_gradients,
-        [edits::line_after(step.expr.stmt(), &line)?],
-    ))
+    // Code after the step may still read the gradients, which clearing sets to `None`.
+    let stepping = step.expr.stmt();
+    let later = stepping.block().iter().filter(|&&id| id > stepping.id).map(|&id| stepping.at(id));
+    let last_reader = later.rev().find(|stmt| reads_gradients(*stmt));
+    let edit = edits::line_after(last_reader.unwrap_or(stepping), &line)?;
+    Some(Fix::new(format!("Call `{line}` after the step"), false, [edit]))
+}
+
+fn reads_gradients(stmt: Stmt) -> bool {
+    let entered = stmt.effects().into_iter().filter_map(Expr::as_call).flat_map(Call::entries);
+    let mut exprs = stmt.exprs().chain(entered.flat_map(|function| function.stmt.exprs()));
+    exprs.any(|expr| expr.written_name().is_some_and(|name| name == "grad" || name.starts_with("clip_grad_")))
 }

@@ -10,17 +10,17 @@ pub(crate) static RULE: Rule =
 
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (repeat, effects) in cx.training_loops() {
-        let is_per_step = !repeat.is_loop()
-            || effects
-                .iter()
-                .any(|effect| effect.as_backward().is_some() && !is_nested(*effect, *repeat, Stmt::is_loop));
+    for (loop_stmt, effects) in cx.training_loops() {
+        let is_per_step = !loop_stmt.is_loop()
+            || effects.iter().any(|effect| {
+                effect.as_backward().is_some() && !is_nested(*effect, *loop_stmt, Stmt::is_loop)
+            });
         let is_conditional = |stmt: Stmt| !matches!(stmt.kind(), StmtKind::With { .. });
         let sleeps = effects
             .iter()
             .filter(|effect| effect.as_call().is_some_and(|call| call.is_library("time", "sleep")));
         for sleep in sleeps.filter(|sleep| {
-            is_per_step && sleep.file == cx.file && !is_nested(**sleep, *repeat, is_conditional)
+            is_per_step && sleep.file == cx.file && !is_nested(**sleep, *loop_stmt, is_conditional)
         }) {
             let fix =
                 edits::delete_statement(sleep.stmt()).map(|edit| Fix::new("Remove the pause", false, [edit]));
@@ -34,10 +34,10 @@ fn check(cx: &Context) -> Vec<Finding> {
 }
 
 /// Whether a statement that passes the test stands between the loop and its effect.
-fn is_nested<'p>(effect: Expr<'p>, repeat: Stmt<'p>, test: impl Fn(Stmt<'p>) -> bool) -> bool {
+fn is_nested<'p>(effect: Expr<'p>, loop_stmt: Stmt<'p>, test: impl Fn(Stmt<'p>) -> bool) -> bool {
     effect
         .call_stack()
         .flat_map(|expr| expr.stmt().ancestors())
-        .take_while(|outer| *outer != repeat)
+        .take_while(|outer| *outer != loop_stmt)
         .any(test)
 }

@@ -5,54 +5,60 @@ use trainlint_analysis::python::syntax::{BinaryOp, ExprKind};
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
-use crate::{Finding, Fix, Rule};
+use crate::{Finding, Fix, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("stuck-in-eval", Warning).on_code(&[&triggers::TRAINING], check);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut judged = FxHashSet::default();
-    for (repeat, effects) in cx.training_loops().iter().filter(|(repeat, _)| repeat.is_loop()) {
+    for (loop_stmt, effects) in cx.training_loops().iter().filter(|(loop_stmt, _)| loop_stmt.is_loop()) {
         let calls: Vec<_> = effects.iter().filter_map(|effect| effect.as_call()).collect();
         for call in &calls {
-            let Some(model) = call.method_on("eval").filter(|_| judged.insert(call.expr)) else {
+            let Some(model) = call.method_on("eval") else { continue };
+            if !judged.insert(call.expr) {
                 continue;
-            };
-
-            let place = call.expr.within(*repeat);
-            let Some(output) = trained_output(model, *repeat, &calls) else { continue };
+            }
+            let place = call.expr.within(*loop_stmt);
+            let Some(output) = trained_output(model, *loop_stmt, &calls) else { continue };
             // Evaluation mode that is chosen for the training pass itself is deliberate.
             let is_for_training = |(at, call): (usize, &Call<'p>)| {
                 call.method_on("eval").is_some_and(|it| it.may_be(model))
-                    && !is_a_pause(at, output, *repeat, &calls)
+                    && !is_a_pause(at, output, *loop_stmt, &calls)
             };
             if calls.iter().enumerate().any(is_for_training)
                 || calls.iter().any(|&other| may_resume(other, model, &calls))
-                || ends_the_loop(place.stmt(), *repeat)
-                || was_in_eval(model, *repeat)
-                || model.is_made_in(*repeat)
+                || ends_the_loop(place.stmt(), *loop_stmt)
+                || was_in_eval(model, *loop_stmt)
+                || model.is_made_in(*loop_stmt)
             {
                 continue;
             }
-            let message = format!(
+            let mut message = format!(
                 "{} is put in evaluation mode here, and this loop goes on training it without `train()`",
                 edits::quote(model)
             );
+            let mut severity = RULE.severity;
+            if model.ignores_train_mode() {
+                message += "; that will matter once it has dropout or BatchNorm";
+                severity = Severity::Info;
+            }
             let finding = Finding::new(&RULE, place.location(), message)
+                .with_severity(severity)
                 .with_related(call.expr.location(), "`eval()` is called here")
                 .with_related(output.location(), "later passes run with dropout off and BatchNorm frozen");
-            findings.push(finding.with_fix(fix(output, place.stmt(), *repeat)));
+            findings.push(finding.with_fix(fix(output, place.stmt(), *loop_stmt)));
         }
     }
     findings
 }
 
 /// Whether the `eval()` at `position` follows the training pass, or starts another run of a model than `output`.
-fn is_a_pause<'p>(position: usize, output: Expr<'p>, repeat: Stmt<'p>, calls: &[Call<'p>]) -> bool {
-    let place = calls[position].expr.within(repeat);
+fn is_a_pause<'p>(position: usize, output: Expr<'p>, loop_stmt: Stmt<'p>, calls: &[Call<'p>]) -> bool {
+    let place = calls[position].expr.within(loop_stmt);
     let is_other_run = |later: &Call<'p>| {
         !later.expr.call_stack().any(|it| it == output)
-            && later.expr.within(repeat) == place
+            && later.expr.within(loop_stmt) == place
             && later.runs_model()
     };
     calls[..position].iter().any(|earlier| earlier.as_backward().is_some())
@@ -60,7 +66,7 @@ fn is_a_pause<'p>(position: usize, output: Expr<'p>, repeat: Stmt<'p>, calls: &[
 }
 
 /// The call of `model` whose result the loop differentiates and optimises.
-fn trained_output<'p>(model: Expr<'p>, repeat: Stmt<'p>, calls: &[Call<'p>]) -> Option<Expr<'p>> {
+fn trained_output<'p>(model: Expr<'p>, loop_stmt: Stmt<'p>, calls: &[Call<'p>]) -> Option<Expr<'p>> {
     let optimizers: Vec<_> = calls.iter().filter_map(|call| call.stepped_optimizer()).collect();
     let sources: Vec<_> = calls
         .iter()
@@ -70,22 +76,23 @@ fn trained_output<'p>(model: Expr<'p>, repeat: Stmt<'p>, calls: &[Call<'p>]) -> 
     let is_optimised = |optimizer: &Expr<'p>| match optimised_models(*optimizer) {
         // An optimizer that a called function makes for itself, as an attack does, trains something else.
         owners if owners.is_empty() => {
-            !optimizer.is_made_in(repeat) && sources.iter().all(|it| it.run_of(model).is_some())
+            !optimizer.is_made_in(loop_stmt) && sources.iter().all(|it| it.run_of(model).is_some())
         }
         owners => owners.into_iter().any(|owner| is_part_of(owner, model)),
     };
-    let is_trained =
-        optimizers.iter().any(is_optimised) && !model.written_name().is_some_and(names::is_frozen_model);
-    sources.iter().filter(|_| is_trained).find_map(|it| it.run_of(model))
+    if !optimizers.iter().any(is_optimised) || model.is_frozen_model() {
+        return None;
+    }
+    sources.iter().find_map(|it| it.run_of(model))
 }
 
 /// The models whose `parameters()` the optimizer was made with. Those that a loop gathers are not known.
 fn optimised_models(optimizer: Expr<'_>) -> Vec<Expr<'_>> {
     let values = optimizer.values();
-    let given = values.present().filter_map(|made| made.as_call()?.argument(0, "params").given());
+    let given = values.present().filter_map(|made| made.as_call()?.nth_argument(0).given());
     let owners =
         given.flat_map(Expr::dependencies).filter_map(|part| part.as_call()?.method_on("parameters"));
-    owners.filter(|owner| !owner.stmt().loops().any(|repeat| repeat.binds(*owner))).collect()
+    owners.filter(|owner| !owner.stmt().loops().any(|loop_stmt| loop_stmt.binds(*owner))).collect()
 }
 
 fn is_part_of<'p>(part: Expr<'p>, model: Expr<'p>) -> bool {
@@ -100,12 +107,10 @@ fn may_resume<'p>(call: Call<'p>, model: Expr<'p>, calls: &[Call<'p>]) -> bool {
         owners.into_iter().any(|owners| owns(&owners, other) && !owns(&owners, model))
             && !is_part_of(model, other)
     };
-    let is_another = |other: Expr<'p>| {
-        !other.may_be(model)
-            && (other.written_name().is_some_and(names::is_frozen_model) || has_own_optimizer(other))
-    };
-    let is_given_model = call.passes(|arg| arg.may_be(model))
-        && !call.name().is_some_and(|name| names::has_word(name, &["save"]));
+    let is_another =
+        |other: Expr<'p>| !other.may_be(model) && (other.is_frozen_model() || has_own_optimizer(other));
+    let is_given_model =
+        call.passes(|arg| arg.may_be(model)) && !call.name().is_some_and(names::suggests_saving);
     let is_own_hook = model.self_class().is_some()
         && call.callee().self_class().is_some()
         && call.name().is_some_and(|name| name.contains("train"));
@@ -114,31 +119,35 @@ fn may_resume<'p>(call: Call<'p>, model: Expr<'p>, calls: &[Call<'p>]) -> bool {
 }
 
 /// Whether it runs on the last pass only: before a `break`, or when a counter has reached some value.
-fn ends_the_loop<'p>(stmt: Stmt<'p>, repeat: Stmt<'p>) -> bool {
+fn ends_the_loop<'p>(stmt: Stmt<'p>, loop_stmt: Stmt<'p>) -> bool {
     let is_periodic = |test: Expr| {
         test.walk().any(|part| matches!(part.kind(), ExprKind::Binary { op: BinaryOp::Mod, .. }))
     };
     let is_final = |test: Expr| {
         !is_periodic(test) && test.walk().any(|part| matches!(part.kind(), ExprKind::Compare { .. }))
     };
-    stmt.is_followed_by_exit() || stmt.conditions().filter(|test| repeat.contains(test.stmt())).any(is_final)
+    stmt.is_followed_by_exit()
+        || stmt.conditions().filter(|test| loop_stmt.contains(test.stmt())).any(is_final)
 }
 
-fn was_in_eval<'p>(model: Expr<'p>, repeat: Stmt<'p>) -> bool {
+fn was_in_eval<'p>(model: Expr<'p>, loop_stmt: Stmt<'p>) -> bool {
     let is_before = |call: &Call<'p>| {
-        call.expr.stmt().id < repeat.id
-            && call.expr.function() == repeat.function()
+        call.expr.stmt().id < loop_stmt.id
+            && call.expr.function() == loop_stmt.function()
             && call.receiver().is_some_and(|it| it.may_be(model))
     };
-    let last = |name| repeat.file.calls_named(name).filter(is_before).last().map(|call| call.expr.id);
+    let last = |name| loop_stmt.file.calls_named(name).filter(is_before).last().map(|call| call.expr.id);
     last("eval") > last("train")
 }
 
-fn fix<'p>(output: Expr<'p>, pause: Stmt<'p>, repeat: Stmt<'p>) -> Option<Fix> {
+fn fix<'p>(output: Expr<'p>, pause: Stmt<'p>, loop_stmt: Stmt<'p>) -> Option<Fix> {
     let model = output.as_call()?.callee();
-    let is_visible = repeat.contains(output.stmt()) || model.self_class().is_some();
+    let is_visible = loop_stmt.contains(output.stmt()) || model.self_class().is_some();
     let line = format!("{}.train()", model.text());
-    let first = repeat.at(*repeat.blocks().first()?.first()?);
-    let edit = edits::line_before(first, &line).filter(|_| is_visible && first != pause)?;
+    let first = loop_stmt.at(*loop_stmt.blocks().first()?.first()?);
+    if !is_visible || first == pause {
+        return None;
+    }
+    let edit = edits::line_before(first, &line)?;
     Some(Fix::new(format!("Call `{line}` at the start of each pass"), false, [edit]))
 }

@@ -1,5 +1,5 @@
 use trainlint_analysis::frameworks::torch::Framework;
-use trainlint_analysis::python::semantic::{Class, Expr, Function, Origin, Stmt, Update};
+use trainlint_analysis::python::semantic::{Class, Expr, Function, Origin, Stmt, Update, Value};
 use trainlint_analysis::python::syntax::{ComprehensionKind, ExprKind, StmtKind};
 
 use crate::engine::code::{Context, edits, triggers};
@@ -14,8 +14,8 @@ fn check(cx: &Context) -> Vec<Finding> {
         let assignments = class.methods().flat_map(Function::stmts).filter_map(|stmt| stmt.as_assignment());
         for (target, value) in assignments.filter(|(target, _)| target.self_class() == Some(class)) {
             let Some(container) = plain_container(value) else { continue };
-            let Some(layer) = members(class, target, value).into_iter().find(|member| is_new_layer(*member))
-            else {
+            let members = members(class, target, value);
+            let Some(layer) = members.iter().map(|member| member.value).find(|it| is_new_layer(*it)) else {
                 continue;
             };
             if class.module_framework() != Some(Framework::Torch) || is_registered_too(class, target, value) {
@@ -28,7 +28,7 @@ fn check(cx: &Context) -> Vec<Finding> {
             );
             let finding = Finding::new(&RULE, target.location(), message)
                 .with_related(layer.location(), "this layer has weights");
-            findings.push(finding.with_fix(fix(value, container)));
+            findings.push(finding.with_fix(fix(value, container, &members)));
         }
     }
     findings
@@ -36,9 +36,7 @@ fn check(cx: &Context) -> Vec<Finding> {
 
 /// The module that should stand in for this list or dict.
 fn plain_container(value: Expr) -> Option<&'static str> {
-    let made = Some(value)
-        .filter(|it| it.as_name().is_none())
-        .or_else(|| value.initial_values().only()?.as_expr())?;
+    let made = if value.as_name().is_some() { value.initial_values().only()?.as_expr()? } else { value };
     match made.kind() {
         ExprKind::List(_) => Some("ModuleList"),
         ExprKind::Dict(_) => Some("ModuleDict"),
@@ -53,33 +51,51 @@ fn plain_container(value: Expr) -> Option<&'static str> {
     }
 }
 
+struct Member<'p> {
+    /// Where a dict's key is an expression.
+    key: Option<Expr<'p>>,
+    value: Expr<'p>,
+}
+
 /// What is put in the container, when it is made and afterwards.
-fn members<'p>(class: Class<'p>, target: Expr<'p>, value: Expr<'p>) -> Vec<Expr<'p>> {
+fn members<'p>(class: Class<'p>, target: Expr<'p>, value: Expr<'p>) -> Vec<Member<'p>> {
     let stores = class.stores_to(target.written_name().unwrap_or_default());
     let stores: Vec<_> = stores.filter(|store| store.assigned_value().is_none()).collect();
     let earlier_updates = value
         .dependencies()
         .into_iter()
         .filter(|part| value.as_name().is_some() && part.as_name() == value.as_name() && *part != value);
-    let added =
-        stores.iter().copied().chain(earlier_updates).filter_map(Expr::update).flat_map(Update::added);
     let made = value.initial_values().only().and_then(|origin| origin.as_expr());
     // `[model]` is the usual way to keep a model out of the parameters on purpose.
-    let is_hideout = |made: &Expr| made.as_items().is_some_and(|items| items.len() == 1);
-    let spread = |whole: Expr<'p>| match whole.kind() {
-        ExprKind::Comprehension(made) => vec![whole.at(made.element)],
-        ExprKind::List(_) | ExprKind::Dict(_) => whole.children().collect(),
-        _ => whole
-            .as_call()
-            .filter(|_| plain_container(whole).is_some())
-            .map_or(vec![whole], |call| call.arg_values().collect()),
-    };
-    if made.as_ref().is_some_and(is_hideout)
-        && !stores.iter().any(|store| store.function() == target.function())
-    {
+    let is_hideout = made.and_then(Expr::as_items).is_some_and(|items| items.len() == 1);
+    if is_hideout && !stores.iter().any(|store| store.function() == target.function()) {
         return Vec::new();
     }
-    made.into_iter().chain(added).flat_map(spread).collect()
+    let added =
+        stores.into_iter().chain(earlier_updates).filter_map(Expr::update).flat_map(|update| match update {
+            Update::Store { index, value: Some(value), .. } if plain_container(value).is_none() => {
+                vec![Member { key: Some(index), value }]
+            }
+            Update::Method(call) if call.name() == Some("insert") => {
+                call.arg_values().skip(1).flat_map(spread).collect()
+            }
+            _ => update.added().into_iter().flat_map(spread).collect(),
+        });
+    made.into_iter().flat_map(spread).chain(added).collect()
+}
+
+/// The members of a container that is written out, or else the value itself.
+fn spread(whole: Expr<'_>) -> Vec<Member<'_>> {
+    let member = |key: Option<_>, value| Member { key: key.map(|key| whole.at(key)), value: whole.at(value) };
+    match whole.kind() {
+        ExprKind::Comprehension(made) => vec![member(made.key, made.element)],
+        ExprKind::List(items) => items.iter().map(|&item| member(None, item)).collect(),
+        ExprKind::Dict(entries) => entries.iter().map(|&(key, value)| member(key, value)).collect(),
+        ExprKind::Call { args, .. } if plain_container(whole).is_some() => {
+            args.iter().map(|arg| member(None, arg.value)).collect()
+        }
+        _ => vec![member(None, whole.id)],
+    }
 }
 
 /// Bare parameters do not count: in a plain list they are nearly always updated by hand.
@@ -134,7 +150,9 @@ fn hands_to_module<'p>(stmt: Stmt<'p>, is_ours: &impl Fn(Expr<'p>) -> bool) -> b
         StmtKind::AugAssign { target, value, .. } => Some((stmt.expr(target), stmt.expr(value))),
         StmtKind::Expr(call) => {
             let call = stmt.expr(call).as_call()?;
-            matches!(call.name()?, "append" | "extend" | "insert" | "update").then_some(())?;
+            if !matches!(call.name()?, "append" | "extend" | "insert" | "update") {
+                return None;
+            }
             call.receiver().zip(call.arg_values().last())
         }
         _ => stmt.as_assignment().and_then(|(item, value)| Some((item.as_subscript()?.0, value))),
@@ -173,12 +191,48 @@ fn names_each_member<'p>(
 
 fn length(container: Expr) -> Option<usize> {
     let ExprKind::Comprehension(made) = container.kind() else { return Some(container.items()?.len()) };
-    let range = container.at(made.generators.first()?.iter).as_call().filter(|it| it.args().len() == 1)?;
-    range.positional(0).filter(|_| range.name() == Some("range"))?.int()?.try_into().ok()
+    let range = container.at(made.generators.first()?.iter).as_call()?;
+    if range.name() != Some("range") || range.args().len() != 1 {
+        return None;
+    }
+    range.positional(0)?.int()?.try_into().ok()
 }
 
-fn fix(value: Expr, container: &str) -> Option<Fix> {
+fn fix(value: Expr, container: &str, members: &[Member]) -> Option<Fix> {
+    let is_refused = |member: &Member| {
+        is_no_module(member.value) || (container == "ModuleDict" && member.key.is_some_and(is_no_module_name))
+    };
+    if members.iter().any(is_refused) {
+        return None;
+    }
     let (nn, import) = edits::spell_module(value, "torch.nn")?;
     let edits = import.into_iter().chain(edits::surround(value, &format!("{nn}.{container}("), ")"));
     Some(Fix::new(format!("Use `nn.{container}`"), false, edits))
+}
+
+/// Whether it is seen to be a function, a number or a plain container, which PyTorch's containers refuse.
+fn is_no_module(member: Expr) -> bool {
+    member.values().present().any(|origin| match origin {
+        Origin::Function(_) | Origin::Class(_) | Origin::Library(_) => true,
+        Origin::Expr(made) => {
+            made.value().is_some()
+                || made.is_sequence()
+                || matches!(made.kind(), ExprKind::Lambda { .. } | ExprKind::Dict(_))
+        }
+        _ => false,
+    })
+}
+
+/// A key becomes an attribute, so it must be a string with no dot that is no method of a module.
+fn is_no_module_name(key: Expr) -> bool {
+    key.values().present().any(|origin| match origin {
+        Origin::Part { whole, .. } => whole.as_call().is_some_and(|call| call.name() == Some("range")),
+        _ => match origin.as_expr().and_then(Expr::value) {
+            Some(Value::Str(name)) => {
+                name.contains('.')
+                    || matches!(name, "" | "train" | "eval" | "type" | "forward" | "keys" | "values")
+            }
+            other => other.is_some(),
+        },
+    })
 }

@@ -31,15 +31,24 @@ pub(crate) fn argument_location<'p>(call: Call<'p>, value: Expr<'p>) -> Location
 /// The whitespace before `location`, if nothing else precedes it on its line.
 pub(crate) fn indentation(location: &Location) -> Option<&str> {
     let before = &location.source.text()[..location.range.start().into()];
-    Some(&before[before.rfind('\n').map_or(0, |at| at + 1)..]).filter(|prefix| prefix.trim().is_empty())
+    let prefix = &before[before.rfind('\n').map_or(0, |at| at + 1)..];
+    if prefix.trim().is_empty() { Some(prefix) } else { None }
+}
+
+/// What the file indents a block by.
+pub(crate) fn indent_step(file: File) -> String {
+    let nested = file.stmts().filter(|stmt| stmt.parent().is_some());
+    let first = nested.filter_map(|stmt| Some(indentation(&stmt.location())?.to_owned())).next();
+    first.unwrap_or_else(|| "    ".to_owned())
 }
 
 /// From the end of `location` to the end of its line, if only a comment is there.
 fn rest_of_line(location: &Location) -> Option<Location> {
     let rest = location.source.text()[location.range.end().into()..].lines().next().unwrap_or_default();
-    let range = TextRange::at(location.range.end(), TextSize::of(rest));
-    (rest.trim().is_empty() || rest.trim_start().starts_with('#'))
-        .then(|| Location::new(&location.source, range))
+    if !rest.trim().is_empty() && !rest.trim_start().starts_with('#') {
+        return None;
+    }
+    Some(Location::new(&location.source, TextRange::at(location.range.end(), TextSize::of(rest))))
 }
 
 pub(crate) fn add_argument(call: Call, argument: &str) -> Option<Edit> {
@@ -121,11 +130,20 @@ pub(crate) fn line_after(stmt: Stmt, line: &str) -> Option<Edit> {
 
 /// Removes the statement's lines, unless it shares them or is all of its block.
 pub(crate) fn delete_statement(stmt: Stmt) -> Option<Edit> {
+    if stmt.block().len() == 1 {
+        return None;
+    }
     let location = stmt.location();
     let start = location.range.start() - TextSize::of(indentation(&location)?);
     let end = rest_of_line(&location)?.range.end();
     let line_end = location.source.text()[end.into()..].split_inclusive('\n').next().unwrap_or_default();
-    (stmt.block().len() > 1).then(|| Edit::delete(span(stmt.file, start, end + TextSize::of(line_end))))
+    Some(Edit::delete(span(stmt.file, start, end + TextSize::of(line_end))))
+}
+
+/// Moves the statement up within its block, with the comment at the end of its line.
+pub(crate) fn move_statement(stmt: Stmt, before: Stmt) -> Option<[Edit; 2]> {
+    let whole = span(stmt.file, stmt.location().range.start(), rest_of_line(&stmt.location())?.range.end());
+    Some([line_before(before, &whole.text().replace("\r\n", "\n"))?, delete_statement(stmt)?])
 }
 
 pub(crate) fn surround(expr: Expr, before: &str, after: &str) -> [Edit; 2] {

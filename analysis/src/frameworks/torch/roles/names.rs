@@ -3,7 +3,7 @@
 /// Whether one of the words of a `snake_case` or `CamelCase` name is in `words`, in singular or plural.
 pub fn has_word(name: &str, words: &[&str]) -> bool {
     words_of(name).any(|word| {
-        let singular = word.strip_suffix('s').unwrap_or(word);
+        let singular = word.strip_suffix(['s', 'S']).unwrap_or(word);
         words.iter().any(|known| word.eq_ignore_ascii_case(known) || singular.eq_ignore_ascii_case(known))
     })
 }
@@ -162,6 +162,54 @@ pub fn is_segmentation(name: &str) -> bool {
     has_word(name, &["seg", "segmentation", "semseg", "semantic", "segmenter", "segmentor"])
 }
 
+/// The model that a script is about, as opposed to a helper such as a perceptual loss's network.
+pub(crate) fn is_main_model(name: &str) -> bool {
+    matches!(name, "model" | "net" | "self")
+}
+
+/// A function, or the owner of a method, that may update a model.
+pub fn suggests_training(name: &str) -> bool {
+    is_model(name) || has_word(name, &["train", "trainer", "step", "fit", "learn", "agent", "engine"])
+}
+
+pub fn suggests_saving(name: &str) -> bool {
+    has_word(name, &["save"])
+}
+
+pub fn suggests_clearing(name: &str) -> bool {
+    has_word(name, &["zero", "clear", "reset"])
+}
+
+pub(crate) fn prepares_data(name: &str) -> bool {
+    has_word(
+        name,
+        &["collate", "transform", "augment", "pad", "crop", "load", "encode", "preprocess", "prepare"],
+    )
+}
+
+/// What goes into or comes out of a model, as in `model_input`.
+pub fn is_input_or_output(name: &str) -> bool {
+    has_word(name, &["input", "output", "out"])
+}
+
+pub fn is_one_batch(name: &str) -> bool {
+    name.ends_with("batch")
+}
+
+/// Pixels that are intensities, and not class ids.
+pub fn is_picture(name: &str) -> bool {
+    has_word(name, &["binary", "image", "img", "depth"]) && !has_word(name, &["mask", "label", "path"])
+}
+
+pub fn is_worker_count(name: &str) -> bool {
+    has_word(name, &["worker", "nworker", "numworker", "nw", "j", "job", "thread", "proc", "processe"])
+}
+
+/// A base class of YOLOX's experiments.
+pub fn is_experiment(name: &str) -> bool {
+    has_word(name, &["exp"])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -188,7 +236,7 @@ mod tests {
 
     #[test]
     fn words_are_split_at_case_and_separators() {
-        for name in ["seg", "gt_segs", "SegLoss", "BCESegLoss", "seg2", "损失_seg"] {
+        for name in ["seg", "gt_segs", "GT_SEGS", "SegLoss", "BCESegLoss", "seg2", "损失_seg"] {
             assert!(has_word(name, &["seg"]), "{name}");
         }
         for name in ["segment", "segue_loss", "", "SEGMENT"] {

@@ -1,6 +1,6 @@
-use trainlint_analysis::python::semantic::{Constant, Expr, Value};
-
 use trainlint_analysis::frameworks::torch::{DataLoader, names};
+use trainlint_analysis::python::semantic::{Constant, Expr, Value};
+use trainlint_analysis::python::syntax::{ArgKind, ExprKind};
 use trainlint_analysis::source::Location;
 
 use super::{RULE, lowered, message, severity};
@@ -13,9 +13,10 @@ pub(super) fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     let of_loader = |loader: &DataLoader<'p>| {
         let workers = loader.option("num_workers").given()?;
         // A YOLOX experiment's setting is reported where it is assigned.
-        let place = Some(edits::argument_location(loader.call, workers))
-            .filter(|_| workers.written_name() != Some(YOLOX_OPTION))?;
-        judge(cx, "num_workers", workers, place)
+        if workers.written_name() == Some(YOLOX_OPTION) {
+            return None;
+        }
+        judge(cx, "num_workers", workers, edits::argument_location(loader.call, workers))
     };
     let of_experiment =
         |target: Expr<'p>| judge(cx, YOLOX_OPTION, target.assigned_value()?, target.stmt().location());
@@ -32,7 +33,7 @@ fn is_of_experiment(target: Expr) -> bool {
                 .iter()
                 .flat_map(|it| it.bases())
                 .filter_map(Expr::written_name)
-                .any(|base| names::has_word(base, &["exp"]))
+                .any(names::is_experiment)
     })
 }
 
@@ -71,18 +72,37 @@ fn level_and_message(cx: &Context, option: &str, value: Value) -> Option<(Severi
     }
 }
 
-/// Edits the number where it is written, unless it also stands for something else.
-fn fix<'p>(cx: &Context<'p>, workers: Expr<'p>, constant: Constant<'p>) -> Option<Fix> {
-    let holder = constant.source.assigned_to().and_then(Expr::written_name);
-    let is_shared = holder.is_some_and(|name| {
-        names::has_word(name, &["batch", "bs", "cpu", "core"]) && !names::has_word(name, &["worker"])
-    });
-    let is_whole = workers.values().iter().any(|origin| origin.as_expr() == Some(constant.source));
-    let target = if is_whole && !is_shared { constant.source } else { workers };
-    let lowered = lowered(cx.settings.workers);
-    Some(Fix::new(
-        format!("Lower it to {lowered}"),
-        false,
-        [Edit::replace(target.location(), lowered.to_string())],
-    ))
+/// Edits the number where it is written. One that also stands for something else is capped where it is used.
+fn fix<'p>(cx: &Context<'p>, workers: Expr<'p>, constant: Constant<'p>) -> Fix {
+    let (source, lowered) = (constant.source, lowered(cx.settings.workers));
+    let is_whole = workers.values().iter().any(|origin| origin.as_expr() == Some(source));
+    let names = names_of(source);
+    let is_for_workers = names.is_empty() || names.into_iter().any(names::is_worker_count);
+    let edits = if source == workers || (is_whole && is_for_workers) {
+        vec![Edit::replace(source.location(), lowered.to_string())]
+    } else {
+        edits::surround(workers, "min(", &format!(", {lowered})")).into()
+    };
+    Fix::new(format!("Lower it to {lowered}"), false, edits)
+}
+
+/// What the place where a number is written calls it: a command line's flags, a keyword, a key or a variable.
+fn names_of(number: Expr<'_>) -> Vec<&str> {
+    let Some(outer) = number.parent() else {
+        return Vec::from_iter(number.assigned_to().and_then(Expr::written_name));
+    };
+    match (outer.as_call(), outer.kind()) {
+        (Some(call), _) if call.name() == Some("add_argument") => {
+            call.arg_values().filter_map(Expr::string).collect()
+        }
+        (Some(call), _) => match call.args().iter().find(|arg| arg.value == number.id).map(|arg| &arg.kind) {
+            Some(ArgKind::Keyword(name)) if name != "default" => vec![name],
+            _ => Vec::new(),
+        },
+        (_, ExprKind::Dict(entries)) => {
+            let own = entries.iter().filter(|(_, value)| *value == number.id);
+            own.filter_map(|(key, _)| outer.at((*key)?).string()).collect()
+        }
+        _ => Vec::from_iter(number.assigned_to().and_then(Expr::written_name)),
+    }
 }

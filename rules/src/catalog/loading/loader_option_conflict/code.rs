@@ -3,67 +3,88 @@ use trainlint_analysis::python::semantic::{Argument, Expr, Origin, Value};
 
 use super::{RULE, SHUFFLE_WITH_SAMPLER, needs_workers};
 use crate::engine::code::{Context, edits};
-use crate::{Finding, Fix};
+use crate::{Finding, Fix, Severity};
+
+/// What a loader with no workers refuses.
+const FOR_WORKERS: [&str; 4] =
+    ["persistent_workers", "prefetch_factor", "multiprocessing_context", "timeout"];
+
+/// What a `batch_sampler` replaces.
+const FOR_BATCHES: [&str; 4] = ["batch_size", "shuffle", "drop_last", "sampler"];
 
 pub(super) fn check(cx: &Context) -> Vec<Finding> {
     let loaders =
         cx.loaders().iter().filter(|loader| loader.framework == Framework::Torch && !loader.is_subclass);
     loaders
-        .flat_map(|&loader| [without_workers(loader), shuffled_sampler(loader), beside_batch_sampler(loader)])
+        .flat_map(|&loader| {
+            [without_workers(cx, loader), shuffled_sampler(loader), beside_batch_sampler(loader)]
+        })
         .flatten()
         .collect()
 }
 
-fn without_workers(loader: DataLoader) -> Option<Finding> {
-    let workers = loader.option("num_workers");
-    // With a default of 0, the run crashes unless someone remembers to override it.
-    let zero = workers
-        .given()
-        .filter(|it| !it.is_tested())
-        .and_then(Expr::constant)
-        .filter(|it| it.value == Value::Int(0));
-    let has_none = workers == Argument::Absent || zero.is_some();
-    let options: Vec<_> = ["persistent_workers", "prefetch_factor"]
-        .into_iter()
-        .filter(|it| has_none && is_on(loader, it))
-        .collect();
-    let finding =
-        conflict(loader, &options, needs_workers(options.first()?), zero.is_none_or(|it| !it.is_default))?;
-    Some(
-        zero.into_iter()
-            .fold(finding, |finding, zero| finding.with_related(zero.source.location(), "the count is 0")),
-    )
+fn without_workers(cx: &Context, loader: DataLoader) -> Option<Finding> {
+    let zero = match loader.option("num_workers") {
+        Argument::Absent => None,
+        // With a default of 0, the run crashes unless someone remembers to override it.
+        Argument::Given(workers) if !workers.is_tested() && workers.int() == Some(0) => workers.constant(),
+        _ => return None,
+    };
+    let prefetch = loader.option("prefetch_factor").given().and_then(Expr::fixed_value);
+    let is_refused = |option: &&str| match (*option, prefetch) {
+        // Only the default is accepted, which is 2 before PyTorch 2.0 and `None` from then on.
+        ("prefetch_factor", Some(Value::Int(2))) if is_on(loader, option) => has_torch_1(cx) != Some(true),
+        ("prefetch_factor", Some(Value::None)) => has_torch_1(cx) == Some(true),
+        _ => is_on(loader, option),
+    };
+    let culprit = FOR_WORKERS.into_iter().find(is_refused)?;
+
+    // Where the count is omitted or can be overridden, the user may rather want workers.
+    let is_fixed = zero.is_some_and(|zero| !zero.is_default);
+    let mut finding = conflict(loader, culprit, needs_workers(culprit))?;
+    if (culprit, prefetch) == ("prefetch_factor", Some(Value::Int(2))) && has_torch_1(cx).is_none() {
+        finding.message += " (PyTorch 1.x accepts the value 2)";
+        finding.severity = Severity::Warning;
+    }
+    if let Some(zero) = zero {
+        finding = finding.with_related(zero.source.location(), "the count is 0");
+    }
+    Some(finding.with_fix(removal(loader, &FOR_WORKERS, is_fixed)))
+}
+
+/// `None` if the release is unknown.
+fn has_torch_1(cx: &Context) -> Option<bool> {
+    Some(cx.settings.version(cx.file.reader(), cx.file.path(), "torch")?.number.starts_with("1."))
 }
 
 fn shuffled_sampler(loader: DataLoader) -> Option<Finding> {
-    let sampler = object(loader, "sampler").filter(|_| is_on(loader, "shuffle"))?;
+    if !is_on(loader, "shuffle") {
+        return None;
+    }
+    let sampler = object(loader, "sampler")?;
     let is_random = sampler.values().all(|made| {
         made.as_call().and_then(|call| call.library_name()).is_some_and(|name| name.leaf().contains("Random"))
     });
-    Some(
-        conflict(loader, &["shuffle"], SHUFFLE_WITH_SAMPLER.to_owned(), is_random)?
-            .with_related(sampler.location(), "the sampler"),
-    )
+    let finding = conflict(loader, "shuffle", SHUFFLE_WITH_SAMPLER.to_owned())?;
+    Some(finding.with_related(sampler.location(), "the sampler").with_fix(removal(
+        loader,
+        &["shuffle"],
+        is_random,
+    )))
 }
 
 fn beside_batch_sampler(loader: DataLoader) -> Option<Finding> {
     let batches = object(loader, "batch_sampler")?;
-    let has_size = loader
-        .option("batch_size")
-        .given()
-        .and_then(Expr::fixed_value)
-        .is_some_and(|size| size != Value::Int(1));
-    let is_given = |&option: &&str| match option {
-        "batch_size" => has_size,
+    let size = loader.option("batch_size").given().and_then(Expr::fixed_value);
+    let culprit = FOR_BATCHES.into_iter().find(|&option| match option {
+        "batch_size" => size.is_some_and(|size| size != Value::Int(1)),
         "sampler" => object(loader, option).is_some(),
         _ => is_on(loader, option),
-    };
-    let options: Vec<_> =
-        ["batch_size", "shuffle", "drop_last", "sampler"].into_iter().filter(is_given).collect();
-    let option = options.first()?;
+    })?;
     let message =
-        format!("`{option}` cannot be combined with a `batch_sampler`, which makes the batches itself");
-    Some(conflict(loader, &options, message, false)?.with_related(batches.location(), "the batch sampler"))
+        format!("`{culprit}` cannot be combined with a `batch_sampler`, which makes the batches itself");
+    let finding = conflict(loader, culprit, message)?.with_related(batches.location(), "the batch sampler");
+    Some(finding.with_fix(removal(loader, &FOR_BATCHES, false)))
 }
 
 fn is_on(loader: DataLoader, option: &str) -> bool {
@@ -89,16 +110,39 @@ fn object<'p>(loader: DataLoader<'p>, option: &str) -> Option<Expr<'p>> {
         .filter(|value| !value.values().is_empty() && value.values().iter().all(is_made))
 }
 
-fn conflict(loader: DataLoader, options: &[&str], message: String, safe: bool) -> Option<Finding> {
-    let place = edits::argument_location(loader.call, loader.option(options.first()?).given()?);
+fn conflict(loader: DataLoader, option: &str, message: String) -> Option<Finding> {
+    Some(Finding::new(&RULE, edits::argument_location(loader.call, loader.option(option).given()?), message))
+}
+
+/// Removes each of the options that may be on. One whose value is unknown could keep the crash, unreported.
+fn removal(loader: DataLoader, options: &[&str], is_evident: bool) -> Option<Fix> {
+    let may_be_on = |option: &&str| {
+        let Some(value) = loader.option(option).given() else { return false };
+        let is_off = match value.fixed_value() {
+            _ if *option == "prefetch_factor" => false,
+            Some(Value::Bool(false)) => true,
+            fixed => fixed.is_some() && fixed == loader.call.default_of(option),
+        };
+        !is_off
+    };
+    let options: Vec<_> = options.iter().copied().filter(may_be_on).collect();
     let written =
-        options.iter().map(|option| loader.call.written_keyword(option)).collect::<Option<Vec<_>>>();
-    let removal = written.and_then(|unwanted| edits::remove_arguments(loader.call, &unwanted));
-    // Other callers may give workers, and want the option.
-    let is_only_use = loader.call.expr.function().is_none_or(|function| function.callers().len() < 2);
+        options.iter().map(|option| loader.call.written_keyword(option)).collect::<Option<Vec<_>>>()?;
+    // Other callers, in this file or another, may give workers and want the option.
+    let deciding = ["num_workers", "sampler"].into_iter().chain(options.iter().copied());
+    let depends_on_caller =
+        deciding.filter_map(|option| loader.option(option).given()).any(comes_from_caller);
     let title = format!("Remove `{}`", options.join("` and `"));
-    Some(
-        Finding::new(&RULE, place, message)
-            .with_fix(removal.map(|edits| Fix::new(title, safe && is_only_use, edits))),
-    )
+    Some(Fix::new(title, is_evident && !depends_on_caller, edits::remove_arguments(loader.call, &written)?))
+}
+
+fn comes_from_caller<'p>(value: Expr<'p>) -> bool {
+    let Some(function) = value.function() else { return false };
+    let opened = function.opened().stmt.expr(value.id);
+    let is_open =
+        |origin: &Origin| matches!(origin, Origin::Param(..) | Origin::Overridable | Origin::Instance(_));
+    let is_made_here =
+        |origin: &Origin<'p>| origin.as_call().is_some_and(|made| function.stmt.contains(made.expr.stmt()));
+    !opened.origins().iter().all(is_made_here)
+        && opened.dependencies().iter().any(|part| part.origins().iter().any(is_open))
 }
