@@ -125,6 +125,20 @@ class Class:
                 return None
         return accepted
 
+    def required(self) -> set[str]:
+        """The keywords that a caller certainly must pass, following `**kwargs`."""
+        required: set[str] = set()
+        settled: set[str | None] = set()
+        for constructor in self.constructors():
+            if constructor is None or constructor.function.decorator_list:
+                break
+            defaults = constructor.defaults()
+            required |= {name for name, default in defaults.items() if default is None} - settled
+            if not constructor.only_forwards_kwargs() or constructor.passes_positions():
+                break
+            settled |= defaults.keys() | constructor.passed_up().keys()
+        return required
+
     def argument(self, name: str) -> tuple[object, bool]:
         """The value that reaches the base class when the caller passes none, and whether it is hard-coded."""
         value, fixed, seen = UNKNOWN, False, False
@@ -149,12 +163,20 @@ class Constructor:
         pairs = zip(args.args + args.kwonlyargs, [*padding, *args.defaults, *args.kw_defaults], strict=False)
         return {parameter.arg: default for parameter, default in list(pairs)[1:]}
 
-    def passed_up(self) -> dict[str | None, ast.expr]:
-        """The keywords of the call to the parent's constructor. The key of `**kwargs` is `None`."""
+    def parent_call(self) -> ast.Call | None:
         for node in ast.walk(self.function):
             if isinstance(node, ast.Call) and re.fullmatch(r"super\(.*\)\.__init__", ast.unparse(node.func)):
-                return {keyword.arg: keyword.value for keyword in node.keywords}
-        return {}
+                return node
+        return None
+
+    def passed_up(self) -> dict[str | None, ast.expr]:
+        """The keywords of the call to the parent's constructor. The key of `**kwargs` is `None`."""
+        call = self.parent_call()
+        return {keyword.arg: keyword.value for keyword in call.keywords} if call else {}
+
+    def passes_positions(self) -> bool:
+        call = self.parent_call()
+        return call is not None and any(not isinstance(arg, ast.Starred) for arg in call.args)
 
     def only_forwards_kwargs(self) -> bool:
         kwarg = self.function.args.kwarg

@@ -43,7 +43,11 @@ def main() -> None:
         if not libraries:
             found += torch_optimizers(roots)
         datasets = {n: dataset_facts(c) for n, registry, c in found if c and registry == "DATASETS"}
-        sections: dict[str, Mapping[str, object]] = {"types": keywords_by_name(found), "datasets": datasets}
+        sections: dict[str, Mapping[str, object]] = {
+            "types": keywords_by_name(found),
+            "required": required_by_name(found),
+            "datasets": datasets,
+        }
         text = ",\n".join(f'"{key}": {one_entry_a_line(entries)}' for key, entries in sections.items())
         (OUTPUT / f"{name}.json").write_text(f"{{{text}}}\n", encoding="utf-8", newline="\n")
         print(f"{name}: {len(sections['types'])} types, {len(datasets)} datasets")
@@ -116,6 +120,15 @@ def keywords_by_name(found: list[Registration]) -> dict[str, object]:
         keywords, earlier = owner.keywords() if owner else None, merged.get(name, set())
         merged[name] = None if keywords is None or earlier is None else keywords | earlier
     return {name: None if words is None else " ".join(sorted(words)) for name, words in merged.items()}
+
+
+def required_by_name(found: list[Registration]) -> dict[str, object]:
+    """A name that stands for several classes needs only the keywords that all of them do."""
+    merged: dict[str, set[str]] = {}
+    for name, _, owner in found:
+        required = owner.required() if owner else set()
+        merged[name] = required & merged.get(name, required)
+    return {name: " ".join(sorted(words)) for name, words in merged.items() if words}
 
 
 def dataset_facts(dataset: Class) -> dict[str, object]:

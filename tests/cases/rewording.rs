@@ -29,7 +29,6 @@ const PENDING: &[&str] = &[
     "Silent: a leaf that is marked after it is made",
     "Guards in the caller and on the largest value, and a mask that owes nothing to data",
     "Silent: another file calls the method under no_grad",
-    "A descendant reads it",
 ];
 
 #[test]

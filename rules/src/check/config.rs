@@ -1,11 +1,13 @@
 //! Runs the rules for OpenMMLab configs.
 //!
-//! A rule looks at the resolved config and does not care which file wrote what. This module then keeps one
-//! [`Mistake`] for each mistake, drops those that a base already gets, and places the rest in the checked file.
+//! A rule looks at the resolved config and does not care which file wrote what. This module then keeps each
+//! [`Mistake`] once, drops those that a base already gets, and places the rest in the checked file.
+
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use trainlint_analysis::config::{
-    Config, Loader, Problem, ProblemKind, is_config, is_data_file, may_be_config,
+    BASE_KEY, Config, Loader, Problem, ProblemKind, is_config, is_data_file, may_be_config,
 };
 use trainlint_analysis::frameworks::openmmlab::Setup;
 use trainlint_analysis::source::{Location, Source, Unreadable};
@@ -14,7 +16,7 @@ use trainlint_analysis::workspace::{Reader, is_skipped_folder};
 use crate::catalog::files::{partly_analysed, unreadable_file};
 use crate::engine::config::{Context, Mistake, Mistakes};
 use crate::settings::Settings;
-use crate::{Finding, Rule, all_rules};
+use crate::{Finding, Rule, Severity, all_rules};
 
 pub(super) fn check(
     reader: &Reader,
@@ -47,7 +49,9 @@ pub(super) fn check(
         mistake.rests_on(config.path())
             || !of_bases.entry(rule.name).or_insert_with(|| mistakes_of_bases(&context, rule)).has(mistake)
     });
-    let findings = mistakes.into_iter().map(|(rule, mistake)| mistake.into_finding(rule, &config));
+    let findings = mistakes
+        .into_iter()
+        .map(|(rule, mistake)| graded(&context, &config, rule, mistake).into_finding(rule, &config));
     Ok(match tree {
         Some(tree) => findings.chain(tree.errors().map(|it| partly_analysed::finding(&tree, it))).collect(),
         // Fixes are written in Python.
@@ -83,12 +87,38 @@ fn one_for_each_mistake(context: &Context) -> Vec<(&'static Rule, Mistake)> {
     let is_symptom = |(rule, mistake): &(&Rule, Mistake)| {
         mistake.origins().filter_map(|origin| causes.get(&origin)).flatten().any(|&other| other != rule.name)
     };
-    let symptoms: Vec<_> = mistakes.iter().map(is_symptom).collect();
+    let mut symptoms = mistakes.iter().map(is_symptom).collect::<Vec<_>>().into_iter();
+    mistakes.retain(|_| symptoms.next() == Some(false));
     mistakes
-        .into_iter()
-        .zip(symptoms)
-        .filter_map(|(mistake, symptom)| (!symptom).then_some(mistake))
-        .collect()
+}
+
+/// Lowers a mistake that no run meets to a note, and withholds from `--fix` what would reach other configs.
+fn graded(context: &Context, config: &Arc<Config>, rule: &Rule, mut mistake: Mistake) -> Mistake {
+    // That rule's fixes mend how the file is spelled, and change no value.
+    let keeps_values = rule.name == "config-load-error";
+    if mistake.has_safe_fix() && !keeps_values && !context.children().is_empty() {
+        mistake.make_fixes_unsafe();
+    }
+    let is_harmless = || context.setup.is_saved_by_a_run() || is_placeholder(context, config, rule, &mistake);
+    if mistake.severity(rule) > Severity::Info && is_harmless() {
+        return mistake.with_severity(Severity::Info);
+    }
+    mistake
+}
+
+/// Whether the config only serves as a base, and every config that builds on it overrides the mistake.
+fn is_placeholder(context: &Context, config: &Arc<Config>, rule: &Rule, mistake: &Mistake) -> bool {
+    let is_among_bases = context.config.path().iter().any(|folder| folder == BASE_KEY);
+    if context.setup.is_complete() && !is_among_bases {
+        return false;
+    }
+    let has_it = |config: &Config| mistakes_in(context, rule, [config]).has(mistake);
+    // A mistake in how the file is written, such as a missing base, shows in no child and is overridden by none.
+    if !has_it(&config.empty_heir()) {
+        return false;
+    }
+    let overrides_it = |child: &Arc<Config>| child.values.is_exact() && !has_it(child);
+    !context.children().is_empty() && context.children().iter().all(overrides_it)
 }
 
 /// Mistakes are rare, so running their one rule on the bases costs less than keeping every base's result.
@@ -100,9 +130,17 @@ fn mistakes_of_bases(context: &Context, rule: &Rule) -> Mistakes {
             || base.path().iter().skip(shared).any(|part| part.to_str().is_some_and(is_skipped_folder))
     };
     let bases = context.config.chain().into_iter().skip(1).filter(|base| !is_unchecked(base));
-    let mistakes = bases.flat_map(|base| {
-        let base = Context::new(context.reader, base, context.settings);
-        rule.config.map(|check| check(&base)).unwrap_or_default()
+    mistakes_in(context, rule, bases)
+}
+
+fn mistakes_in<'a>(
+    context: &Context,
+    rule: &Rule,
+    configs: impl IntoIterator<Item = &'a Config>,
+) -> Mistakes {
+    let mistakes = configs.into_iter().flat_map(|config| {
+        let context = Context::new(context.reader, config, context.settings);
+        rule.config.map(|check| check(&context)).unwrap_or_default()
     });
     mistakes.collect()
 }

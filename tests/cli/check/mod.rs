@@ -1,4 +1,5 @@
 mod causes;
+mod config_fixes;
 mod environment;
 mod files;
 mod fixes;

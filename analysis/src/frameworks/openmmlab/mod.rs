@@ -8,7 +8,9 @@ mod node;
 mod project;
 mod setup;
 
-pub use self::facts::{DatasetFacts, Framework, ReleaseFacts};
+pub use self::facts::{
+    DatasetFacts, Features, Framework, HeadTrial, LossTrial, ReleaseFacts, SingleImageTrial,
+};
 pub use self::node::{Fact, Node};
 pub use self::project::{Definition, OwnClass, Project};
 pub use self::setup::{ClassCount, DataLoader, Dataset, Setup, Split};

@@ -45,7 +45,8 @@ impl<'c> Node<'c> {
 
     /// The value under `key`, if it is known and is not `None`.
     pub fn given(&self, key: &str) -> Option<Self> {
-        self.get(key).filter(|node| !node.value.is_none() && !node.value.is_unknown())
+        let node = self.get(key)?;
+        if node.value.is_none() || node.value.is_unknown() { None } else { Some(node) }
     }
 
     /// Whether `key` is certainly not there.
@@ -61,7 +62,7 @@ impl<'c> Node<'c> {
 
     /// The integer under `key`, or `default` if the key is omitted.
     pub fn int_or(&self, key: &str, default: i64) -> Option<Fact<'c, i64>> {
-        self.int(key).or_else(|| self.omits(key).then(|| Fact { value: default, node: self.clone() }))
+        if self.omits(key) { Some(Fact { value: default, node: self.clone() }) } else { self.int(key) }
     }
 
     pub fn int(&self, key: &str) -> Option<Fact<'c, i64>> {
@@ -109,6 +110,11 @@ impl<'c> Node<'c> {
                 .filter(|child| is_container(child.value))
                 .for_each(|child| child.collect_dicts(dicts));
         }
+    }
+
+    /// Whether `test` holds for itself, or for any value in it.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.children().any(|child| child.any(test))
     }
 
     /// The class that `type` names, without its scope or module.

@@ -17,7 +17,9 @@ fn mistake<'c>(cx: &Context<'c>, head: &Node<'c>) -> Option<Mistake> {
             let (outputs, count) = (channels.value, classes.value);
             let message =
                 format!("`{head}` has `out_channels={outputs}` for {count} classes; it needs one for each");
-            let fix = cx.patch().replace(&channels.node, count).finish(format!("Set `out_channels={count}`"));
+            let patch = cx.patch();
+            let spelled = patch.spell(classes.node.value, &channels.node)?;
+            let fix = patch.replace(&channels.node, spelled).finish(format!("Set `out_channels={count}`"));
             let mistake = Mistake::new(message).because(&channels.node, "The channels");
             Some(mistake.because(&classes.node, "The classes").with_fix(fix))
         }
@@ -33,12 +35,14 @@ fn without_sigmoid<'c>(cx: &Context<'c>, head: &Node<'c>, channels: &Fact<'c, i6
     .because(&channels.node, "One channel");
     let mut patch = cx.patch();
     if head.omits("loss_decode") {
-        patch = patch.set(head, "loss_decode.type", Literal::code("'CrossEntropyLoss'"));
+        patch = patch.set(head, "loss_decode.type", Literal::string("CrossEntropyLoss"));
         patch = patch.set(head, "loss_decode.use_sigmoid", true);
     } else {
         let losses: Vec<_> =
             head.each("loss_decode").into_iter().filter(Node::is_softmax_cross_entropy).collect();
-        losses.first()?;
+        if losses.is_empty() {
+            return None;
+        }
         for loss in &losses {
             mistake = mistake
                 .because(&loss.get("use_sigmoid").unwrap_or(loss.clone()), "This loss takes a softmax");

@@ -1,7 +1,7 @@
 //! The class that a dict builds, and the keys that reach its constructor.
 
 use trainlint_analysis::config::{DELETE_KEY, SCOPE_KEY};
-use trainlint_analysis::frameworks::openmmlab::Node;
+use trainlint_analysis::frameworks::openmmlab::{Framework, Node};
 
 use crate::engine::config::Context;
 
@@ -19,6 +19,10 @@ const BUILDER_KEYS: &[&str] = &[
     "samples_per_gpu",
     "separate_eval",
 ];
+
+/// Whoever builds the object adds these.
+const SUPPLIED_KEYS: &[&str] =
+    &["context", "dataloader", "dataset", "evaluator", "optimizer", "params", "runner", "save_dir"];
 
 pub(super) fn is_accepted(argument: &Node, accepted: &[impl AsRef<str>]) -> bool {
     argument
@@ -41,13 +45,16 @@ pub(super) fn class_of<'c>(cx: &Context<'c>, dict: &Node<'c>, stated: &Node) -> 
         return Some(format!("{first}{}LrUpdaterHook", &policy[1..]));
     }
     let is_general = matches!(dict.key(), Some("optimizer" | "norm_cfg"));
-    let is_ours = cx
-        .setup
-        .facts
-        .framework
-        .is_some_and(|ours| cx.setup.scope_of(dict).is_none_or(|it| it == ours.package()));
+    let is_in_our_scope = |ours: Framework| cx.setup.scope_of(dict).is_none_or(|it| it == ours.package());
+    if !is_general && !cx.setup.facts.framework.is_some_and(is_in_our_scope)
+        || cx.setup.ignores_extra_keys(dict)
+    {
+        return None;
+    }
+    dict.type_name().map(str::to_owned)
+}
 
-    dict.type_name()
-        .filter(|_| (is_general || is_ours) && !cx.setup.ignores_extra_keys(dict))
-        .map(str::to_owned)
+/// Whether a built-in `class` has an argument without a default that the config does not give.
+pub(super) fn lacks_argument(cx: &Context, class: &str, is_given: impl Fn(&str) -> bool) -> bool {
+    cx.setup.facts.required(class).any(|key| !SUPPLIED_KEYS.contains(&key) && !is_given(key))
 }

@@ -46,10 +46,8 @@ fn mistake(cx: &Context, clashes: &[Clash]) -> Mistake {
     });
 
     let file_of = |entry| cx.config.bases.iter().find(|base| &base.location == entry).map(|base| &base.path);
-    let is_listed_twice = file_of(base) == file_of(earlier_base);
-    mistake.with_fix(
-        is_listed_twice
-            .then(|| cx.patch().remove_text(base).finish_safe("Remove the repeated base"))
-            .flatten(),
-    )
+    if file_of(base) != file_of(earlier_base) {
+        return mistake;
+    }
+    mistake.with_fix(cx.patch().remove_text(base).finish_safe_if(true, "Remove the repeated base"))
 }

@@ -1,11 +1,12 @@
 use trainlint_analysis::config::{Config, Mode, Override, Value};
 use trainlint_analysis::frameworks::openmmlab::Node;
+use trainlint_analysis::python::syntax::StmtKind;
 use trainlint_analysis::source::Location;
 
 use crate::engine::config::{Context, Literal, Mistake, Patch};
 use crate::engine::rule::rule;
 use crate::wording::listed_code;
-use crate::{Fix, Rule};
+use crate::{Fix, Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("ineffective-override", Warning).on_config(check);
 
@@ -34,13 +35,18 @@ fn mistake(cx: &Context, name: &str) -> Option<Mistake> {
     if cx.setup.is_consumed(name) || !is_change(old, new) || is_passed_on() {
         return None;
     }
-    // Variables are followed through data only, so ask also whether the old value would change anything.
+    if cx.config.chain().iter().any(|config| is_loop_variable(config, name)) {
+        return None;
+    }
+    // `uses` misses a variable that only decides an `if`, so load the file again with the old value, and compare.
     let is_read = cx.config.reads.contains(name) && cx.config.assignments.iter().any(|it| it.name == name);
     if is_read && !differences(cx, cx.config, name, old)?.is_empty() {
         return None;
     }
     let bases = cx.config.chain().split_off(1);
-    bases.iter().find(|base| base.reads.contains(name) || base.base_reads.contains(name))?;
+    if !bases.iter().any(|base| base.reads.contains(name) || base.base_reads.contains(name)) {
+        return None;
+    }
     let setters = bases.into_iter().filter(|base| base.own.get(name).is_some());
     let mut stale: Vec<_> = setters.filter_map(|base| differences(cx, base, name, new)).flatten().collect();
     stale.retain(|it| !it.node.is_set_in(file));
@@ -53,7 +59,28 @@ fn mistake(cx: &Context, name: &str) -> Option<Mistake> {
     let mistake = stale.iter().fold(Mistake::new(message).at(&site, "The override"), |mistake, it| {
         mistake.see(it.node.site(), "This keeps the base's value").explaining(it.node.value)
     });
-    Some(mistake.with_fix(pass_on(cx, name, new, &stale)))
+    let severity = if stale.iter().all(only_stays_synchronized) { Severity::Info } else { Severity::Warning };
+    Some(mistake.with_severity(severity).with_fix(pass_on(cx, name, new, &stale)))
+}
+
+/// The `i` of `for i in ...` stays among a config's names, but nobody sets it as an option.
+fn is_loop_variable(config: &Config, name: &str) -> bool {
+    let Some(tree) = &config.tree else { return false };
+    let mut assignments = config.assignments.iter().filter(|assignment| assignment.name == name);
+    assignments.any(|assignment| {
+        let statement = &tree[assignment.statement];
+        let mut around = std::iter::successors(Some(statement), |inner| Some(&tree[inner.parent?]));
+        around.any(|outer| matches!(outer.kind, StmtKind::For { .. } | StmtKind::While { .. }))
+    })
+}
+
+/// Users ask for `BN` in order to train on one GPU, where the runner turns `SyncBN` into it anyway.
+fn only_stays_synchronized(place: &Stale) -> bool {
+    let class = |value: &Value, name| value.get("type").unwrap_or(value).as_str() == Some(name);
+    let trains = |value: &Value| value.get("requires_grad").is_none_or(|it| it.truth() == Some(true));
+    class(place.node.value, "SyncBN")
+        && class(&place.wanted, "BN")
+        && trains(place.node.value) == trains(&place.wanted)
 }
 
 /// A folder is the same with or without its last slash.
@@ -66,15 +93,16 @@ fn is_change(old: &Value, new: &Value) -> bool {
 
 /// Where this file assigns the name, or edits its value in place.
 fn changed_at(cx: &Context, name: &str, value: &Value) -> Option<Location> {
-    let assignment = cx.config.assignments.iter().rfind(|assignment| assignment.name == name);
+    if let Some(assignment) = cx.config.assignments.iter().rfind(|assignment| assignment.name == name) {
+        return Some(assignment.target.clone());
+    }
     let may_edit = cx.config.base_reads.contains(name) || cx.config.reads.contains(name);
-    assignment.map(|it| it.target.clone()).or_else(|| may_edit.then(|| edited_at(cx, value))?)
+    if may_edit { edited_at(cx, value) } else { None }
 }
 
 fn edited_at(cx: &Context, value: &Value) -> Option<Location> {
-    let is_here = |value: &&Value| value.origin.path() == cx.config.path();
     value.parts().find_map(|part| {
-        Some(part).filter(is_here).map(|it| it.written.clone()).or_else(|| edited_at(cx, part))
+        if part.origin.path() == cx.config.path() { Some(part.written.clone()) } else { edited_at(cx, part) }
     })
 }
 
@@ -89,6 +117,7 @@ fn differences<'c>(cx: &Context<'c>, file: &Config, name: &str, value: &Value) -
     Some(found)
 }
 
+/// Collects the smallest parts of `node` that differ from `wanted`, keeping whole what is the `variable` itself.
 fn compare<'c>(node: &Node<'c>, wanted: &Value, variable: &Value, found: &mut Vec<Stale<'c>>) {
     if node.value.same_as(wanted) != Some(false) {
         return;
@@ -98,14 +127,16 @@ fn compare<'c>(node: &Node<'c>, wanted: &Value, variable: &Value, found: &mut Ve
         None => wanted.get(child.key()?),
     };
     let has_same_shape = node.value.parts().count() == wanted.parts().count()
-        && node.value.parts().any(|_| true)
+        && node.value.parts().next().is_some()
         && node.children().all(|child| counterpart(&child).is_some());
     let is_list_of_scalars =
         wanted.as_items().is_some_and(|items| items.iter().all(|it| it.as_dict().is_none()));
     if has_same_shape && !is_list_of_scalars && wanted.same_as(variable) != Some(true) {
-        node.children().for_each(|child| {
-            counterpart(&child).into_iter().for_each(|it| compare(&child, it, variable, found))
-        });
+        for child in node.children() {
+            if let Some(wanted) = counterpart(&child) {
+                compare(&child, wanted, variable, found);
+            }
+        }
     } else {
         found.push(Stale { node: node.clone(), wanted: wanted.clone() });
     }
@@ -136,5 +167,5 @@ fn spelled_with(cx: &Context, patch: &Patch, name: &str, new: &Value, place: &St
         && old.derived_from.iter().all(|variable| variable.name == name)
         && old.written.text().contains(name)
         && !old.written.text().contains(['\n', '(', '{']);
-    is_portable.then(|| Literal::code(old.written.text()))
+    if is_portable { Some(Literal::code(old.written.text())) } else { None }
 }

@@ -1,18 +1,16 @@
 use trainlint_analysis::config::Value;
-
 use trainlint_analysis::frameworks::openmmlab::Node;
 
 use super::constructor::{class_of, is_accepted, stated_class};
 use crate::Rule;
 use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
+use crate::spelling::typo_for;
 
 pub(super) static RULE: Rule = rule!("misspelled-key", Warning).on_config(check);
 
-/// One letter turns a shorter key into another word: `mode`, `date`.
+/// A variable with a plain value is taken for a key only if that is this long, and so unlike any other word.
 const DISTINCTIVE_LENGTH: usize = 8;
-const LONG_LENGTH: usize = 14;
-const SHORT_LENGTH: usize = 4;
 
 /// mmengine hands a loader's keys to PyTorch's `DataLoader`, but for the last.
 const LOADER_KEYWORDS: &str = "dataset batch_size shuffle sampler batch_sampler num_workers collate_fn \
@@ -29,13 +27,15 @@ fn unread_name(cx: &Context, name: &str, value: &Value) -> Option<Mistake> {
     if cx.setup.is_key_of_any_generation(name) || cx.config.inherited.get(name).is_some() {
         return None;
     }
-    let meant = cx
-        .setup
-        .runner_keys()
-        .filter(|key| is_slip(name, key, value))
-        .min_by_key(|key| distance(name, key))?;
+    // `model2`, `_model` and `MODEL` are set aside on purpose.
+    let is_marked = name.trim_matches(|mark: char| mark == '_' || mark.is_ascii_digit()) != name
+        || name == name.to_uppercase();
+    let keys =
+        cx.setup.runner_keys().filter(|key| key.len() >= DISTINCTIVE_LENGTH || value.as_dict().is_some());
+    let meant = typo_for(name, keys)?;
     // Beside the real key it is a spare, and a fragment shows too little to tell.
-    if cx.config.own.get(meant).is_some()
+    if is_marked
+        || cx.config.own.get(meant).is_some()
         || cx.config.bases.is_empty() && cx.setup.facts.generation.is_none()
         || cx.is_variable(name)
     {
@@ -52,13 +52,15 @@ fn rejected_keywords<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Vec<Mistake> {
     let own: Vec<_> = dict.children().filter(|node| node.is_set_in(cx.config.path())).collect();
     let Some((class, accepted)) = constructor(cx, dict, &own) else { return Vec::new() };
     let mistake = |node: &Node<'c>| {
-        let key = node.key().filter(|_| !is_accepted(node, &accepted))?;
-        let allowed =
-            if key.len() >= DISTINCTIVE_LENGTH { 2 } else { usize::from(key.len() >= SHORT_LENGTH) };
+        if is_accepted(node, &accepted) {
+            return None;
+        }
+        let key = node.key()?;
+        let meant = typo_for(key, accepted.iter().map(String::as_str))?;
         // Beside the real key it is an argument of some other release.
-        let is_free = |meant: &&String| own.iter().all(|other| other.key() != Some(meant));
-        let near = accepted.iter().filter(|meant| distance(key, meant) <= allowed);
-        let meant = near.min_by_key(|meant| distance(key, meant)).filter(is_free)?;
+        if own.iter().any(|other| other.key() == Some(meant)) {
+            return None;
+        }
         let fix = cx.patch().rename(node, meant).finish(format!("Rename it to `{meant}`"));
         let mistake = Mistake::new(format!("`{class}` has no argument `{key}`; did you mean `{meant}`?"));
         Some(mistake.because_of_key(node, "The key").with_fix(fix))
@@ -68,29 +70,19 @@ fn rejected_keywords<'c>(cx: &Context<'c>, dict: &Node<'c>) -> Vec<Mistake> {
 
 /// The class that `dict` builds and its keywords, unless the built-in facts show that `keys` are all right.
 fn constructor<'c>(cx: &Context<'c>, dict: &Node<'c>, keys: &[Node<'c>]) -> Option<(String, Vec<String>)> {
-    keys.first()?;
+    if keys.is_empty() {
+        return None;
+    }
     let is_loader = dict.parent().is_none() && dict.key().is_some_and(|key| key.ends_with("_dataloader"));
     if is_loader && cx.setup.is_new() {
         return Some(("DataLoader".to_owned(), LOADER_KEYWORDS.split(' ').map(str::to_owned).collect()));
     }
     let class = class_of(cx, dict, &stated_class(dict)?)?;
-    let built_in =
-        cx.setup.facts.keywords(&class).filter(|accepted| !keys.iter().all(|key| is_accepted(key, accepted)));
+    let built_in = cx.setup.facts.keywords(&class)?;
+    if keys.iter().all(|key| is_accepted(key, &built_in)) {
+        return None;
+    }
     // The project may have replaced the class.
-    let accepted = built_in.and_then(|_| cx.setup.keywords(&class))?;
+    let accepted = cx.setup.keywords(&class)?;
     Some((class, accepted))
-}
-
-fn is_slip(name: &str, key: &str, value: &Value) -> bool {
-    // `model2` and `_model` are set aside on purpose.
-    let is_marked = name.trim_matches(|mark: char| mark == '_' || mark.is_ascii_digit()) != name;
-    let allowed = if key.len() >= LONG_LENGTH { 2 } else { 1 };
-    !is_marked
-        && name.len().abs_diff(key.len()) <= allowed
-        && (key.len() >= DISTINCTIVE_LENGTH || value.as_dict().is_some())
-        && distance(name, key) <= allowed
-}
-
-fn distance(name: &str, key: &str) -> usize {
-    strsim::osa_distance(name, key)
 }

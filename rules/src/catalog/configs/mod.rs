@@ -3,11 +3,14 @@
 mod base_cycle;
 mod batchnorm_batch_size_one;
 mod binary_head_mismatch;
+mod class_count;
 mod class_weight_with_ignore;
+mod classes_not_in_dataset;
 mod config_load_error;
 mod constructor;
 mod duplicate_base_key;
 mod head_classes_disagree;
+mod incompatible_loss;
 mod ineffective_override;
 mod legacy_config_key;
 mod missing_base;
@@ -27,9 +30,11 @@ pub(super) const RULES: &[&Rule] = &[
     &batchnorm_batch_size_one::RULE,
     &binary_head_mismatch::RULE,
     &class_weight_with_ignore::RULE,
+    &classes_not_in_dataset::RULE,
     &config_load_error::RULE,
     &duplicate_base_key::RULE,
     &head_classes_disagree::RULE,
+    &incompatible_loss::RULE,
     &ineffective_override::RULE,
     &legacy_config_key::RULE,
     &missing_base::RULE,

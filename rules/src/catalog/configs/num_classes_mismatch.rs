@@ -1,5 +1,6 @@
-use trainlint_analysis::frameworks::openmmlab::{Fact, Framework};
+use trainlint_analysis::frameworks::openmmlab::{ClassCount, Fact, Framework};
 
+use super::class_count;
 use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 use crate::{Rule, Severity};
@@ -12,7 +13,10 @@ fn check(cx: &Context) -> Vec<Mistake> {
 
 fn mistake(cx: &Context) -> Option<Mistake> {
     let heads = cx.setup.head_counts();
-    let classes = heads.first().and_then(|_| cx.setup.class_count())?;
+    if heads.is_empty() {
+        return None;
+    }
+    let classes = cx.setup.class_count()?;
     let count = classes.count;
     let mut wrong: Vec<_> = heads.into_iter().filter(|head| !cx.setup.suits(head, count)).collect();
     let culprit: Fact<i64> = if cx.setup.is(Framework::Seg) {
@@ -24,8 +28,12 @@ fn mistake(cx: &Context) -> Option<Mistake> {
     };
 
     let head = culprit.node.parent()?;
-    let message =
-        format!("`{head}` has `num_classes={}`, but the training data has {count} classes", culprit.value);
+    let lacks_class_list = may_lack_class_list(cx, classes, &culprit);
+    let data = match classes.node.value.as_str() {
+        Some(name) if lacks_class_list => format!("`{name}` has its own {count} classes; {}", advice(cx)),
+        _ => format!("the training data has {count} classes"),
+    };
+    let message = format!("`{head}` has `num_classes={}`, but {data}", culprit.value);
     let severity = if culprit.value < count { Severity::Error } else { Severity::Warning };
     let mut mistake =
         Mistake::new(message).with_severity(severity).because(&culprit.node, "The head's class count");
@@ -39,12 +47,29 @@ fn mistake(cx: &Context) -> Option<Mistake> {
     };
     mistake = mistake.because(&classes.node, source).see(classes.class_list.clone(), "Its classes");
 
-    let mut patch = cx.patch();
     for head in &wrong {
-        mistake = mistake
-            .see(head.node.site(), format!("`{}` is {}", head.node, head.value))
-            .explaining(head.node.value);
-        patch = cx.set_class_count(patch, head, count, true);
+        let note = format!("`{}` is {}", head.node, head.value);
+        mistake = mistake.see(head.node.site(), note).explaining(head.node.value);
     }
-    Some(mistake.with_fix(patch.finish(format!("Set `num_classes={count}` on every head"))))
+    if lacks_class_list {
+        return Some(mistake);
+    }
+    Some(mistake.with_fix(class_count::fix(cx, &wrong, count, &classes.node)))
+}
+
+/// Whether the head may be right, and the data the user's own in the format of a published dataset. The
+/// head is evidently the wrong end only if it is inherited, with the count of another published dataset.
+fn may_lack_class_list(cx: &Context, classes: &ClassCount, head: &Fact<i64>) -> bool {
+    // So few classes are as likely the user's as those of a medical dataset.
+    let is_published = head.value > 8 && cx.setup.facts.has_dataset_of(head.value as usize);
+    classes.is_built_in && (head.node.is_set_in(cx.config.path()) || !is_published)
+}
+
+fn advice(cx: &Context) -> &'static str {
+    match (cx.setup.is(Framework::Seg), cx.setup.is_old()) {
+        (true, true) => "for your own, use `CustomDataset` with `classes`",
+        (true, false) => "for your own, use `BaseSegDataset` with `metainfo`",
+        (false, true) => "list your own in the dataset's `classes`",
+        (false, false) => "list your own in the dataset's `metainfo`",
+    }
 }

@@ -3,7 +3,7 @@ use trainlint_analysis::config::{Assignment, DELETE_KEY, Value};
 use crate::engine::config::{Context, Literal, Mistake};
 use crate::engine::rule::rule;
 use crate::wording::listed_code;
-use crate::{Fix, Rule};
+use crate::{Fix, Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("overwritten-key", Warning).on_config(check);
 
@@ -19,7 +19,8 @@ fn check(cx: &Context) -> Vec<Mistake> {
         .collect()
 }
 
-/// Whether what read the value is still there, or may have been in a way that cannot be followed.
+/// Whether a value that was read survives its name. It does not if all that read it was `b = a`, and `b` is
+/// replaced too.
 fn lives_on(cx: &Context, first: &Assignment) -> bool {
     let is_alias = |it: &&Assignment| it.target != first.target && it.value.origin == first.value.origin;
     let aliases: Vec<_> = cx.config.assignments.iter().filter(is_alias).collect();
@@ -37,7 +38,14 @@ fn mistake(cx: &Context, first: &Assignment, last: &Assignment) -> Option<Mistak
         format!("`{name}` is assigned twice, and assignments in one file do not merge, which loses {paths}");
     let mistake =
         Mistake::new(message).at(&last.target, "This replaces it").at(&first.target, "This is dropped");
-    Some(mistake.explaining(&first.value).with_fix(merge(cx, first, &lost).filter(|_| !first.read)))
+    let is_given_by_a_base = |(path, value): &(String, &Value)| {
+        cx.setup.at(path).is_some_and(|in_effect| in_effect.value.same_as(value) == Some(true))
+    };
+    if lost.iter().all(is_given_by_a_base) {
+        return Some(mistake.with_severity(Severity::Info));
+    }
+    let fix = if first.read { None } else { merge(cx, first, &lost) };
+    Some(mistake.explaining(&first.value).with_fix(fix))
 }
 
 /// The dotted paths that `first` sets and `last` says nothing about.
@@ -58,7 +66,9 @@ fn collect_lost<'v>(first: &'v Value, last: &Value, path: &str, lost: &mut Vec<(
 fn merge(cx: &Context, first: &Assignment, lost: &[(String, &Value)]) -> Option<Fix> {
     let mut patch = cx.patch().remove_text(&first.value.written);
     for (path, value) in lost {
-        (value.written.path() == cx.config.path()).then_some(())?;
+        if value.written.path() != cx.config.path() {
+            return None;
+        }
         patch = patch.set_top(path, Literal::code(value.written.text()));
     }
     patch.finish("Merge the two assignments")

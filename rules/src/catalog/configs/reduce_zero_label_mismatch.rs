@@ -65,7 +65,7 @@ fn mistake<'c>(cx: &Context<'c>, datasets: &[&(Split, &Dataset<'c>)]) -> Option<
         .because(&other.reduces.node, note(&other));
     let readings: Vec<_> =
         datasets.iter().flat_map(|dataset| [own(dataset), loaded(dataset)]).flatten().collect();
-    let fix = |reading: &Reading| use_everywhere(cx, &readings, reading.reduces.value);
+    let fix = |model: &Reading<'c>| use_everywhere(cx, &readings, &model.reduces);
     Some(mistake.with_fix(fix(&meant)).with_fix(fix(&other)))
 }
 
@@ -81,19 +81,22 @@ fn of_dataset<'c>(split: Split, dataset: &Dataset<'c>) -> Option<Reading<'c>> {
 /// An omitted value is False in the old generation, and follows the dataset in the new one.
 fn of_pipeline<'c>(cx: &Context, split: Split, dataset: &Dataset<'c>) -> Option<Reading<'c>> {
     let load = dataset.pipeline.iter().find(|transform| transform.is_type(&["LoadAnnotations"]))?;
-    let omitted =
-        || (cx.setup.is_old() && load.lacks(KEY)).then(|| Fact { value: false, node: load.clone() });
+    let is_omitted = cx.setup.is_old() && load.lacks(KEY);
+    let reduces = if is_omitted { Fact { value: false, node: load.clone() } } else { load.flag(KEY)? };
     let role = format!("the {} pipeline's `LoadAnnotations`", split.name());
-    Some(Reading { holder: load.clone(), reduces: load.flag(KEY).or_else(omitted)?, is_fixed: false, role })
+    Some(Reading { holder: load.clone(), reduces, is_fixed: false, role })
 }
 
-fn use_everywhere<'c>(cx: &Context<'c>, readings: &[Reading<'c>], value: bool) -> Option<Fix> {
-    let mut patch = cx.patch();
+fn use_everywhere<'c>(cx: &Context<'c>, readings: &[Reading<'c>], model: &Fact<'c, bool>) -> Option<Fix> {
+    let (value, mut patch) = (model.value, cx.patch());
     for reading in readings.iter().filter(|reading| reading.reduces.value != value) {
         if reading.is_fixed {
             return None;
         }
-        patch = patch.set(&reading.holder, KEY, value);
+        // A default has no text of its own, and `model` is then the dataset's type or the transform.
+        let is_stated = model.node.key() == Some(KEY);
+        let code = if is_stated { patch.spell(model.node.value, &reading.holder)? } else { value.into() };
+        patch = patch.set(&reading.holder, KEY, code);
     }
     patch.finish(format!("Use `{KEY}={}` everywhere", spelled(value)))
 }

@@ -3,6 +3,7 @@ use trainlint_analysis::workspace::MAX_FOLDERS;
 
 use crate::engine::config::{Context, Literal, Mistake};
 use crate::engine::rule::rule;
+use crate::spelling::typo_for;
 use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("unknown-type", Warning).on_config(check).naming_its_cause();
@@ -16,6 +17,10 @@ const OLD_TRANSFORMS: &[&str] = &["DefaultFormatBundle", "Collect"];
 /// Registered when an optional package is installed.
 const OPTIONAL_PREFIXES: &[&str] = &["torchvision/", "DAdapt", "Sophia", "bnb_", "Paged"];
 
+/// The parts that a built-in model builds from their `type`.
+const MODEL_PARTS: &[&str] =
+    &["backbone", "neck", "decode_head", "auxiliary_head", "rpn_head", "roi_head", "bbox_head", "head"];
+
 /// With more unknown names than this, the config is written for code that we cannot see.
 const MAX_MISTAKES: usize = 2;
 
@@ -23,14 +28,15 @@ fn check(cx: &Context) -> Vec<Mistake> {
     if cx.setup.facts.framework.is_none() {
         return Vec::new();
     }
-    let (mut mistakes, mut unknown) = (Vec::new(), Vec::new());
+    let (mut mistakes, mut unknown) = (parts_without_type(cx), Vec::new());
     for (dict, name) in
         cx.setup.dicts().iter().filter_map(|dict| Some((dict, dict.value.get("type")?.as_str()?)))
     {
         let name = name.rsplit('.').next().unwrap_or(name);
-        let Some(facts) = (!cx.setup.facts.has_type(name)).then(|| registry_of(cx, dict)).flatten() else {
+        if cx.setup.facts.has_type(name) {
             continue;
-        };
+        }
+        let Some(facts) = registry_of(cx, dict) else { continue };
         if facts.has_type(name) || !is_lookup(cx, dict, name) {
             continue;
         }
@@ -55,6 +61,31 @@ fn check(cx: &Context) -> Vec<Mistake> {
         );
     }
     mistakes
+}
+
+/// An override of a part that the base does not have, such as `auxiliary_head=dict(num_classes=3)`.
+fn parts_without_type(cx: &Context) -> Vec<Mistake> {
+    let Some(model) = cx.setup.top("model") else { return Vec::new() };
+    let parts = MODEL_PARTS.iter().flat_map(|key| model.each(key));
+    let parts: Vec<_> = parts.filter(|part| part.value.as_dict().is_some() && part.lacks("type")).collect();
+    let is_built_in = model.type_name().is_some_and(|name| cx.setup.facts.has_type(name));
+    if parts.is_empty()
+        || !is_built_in
+        || !cx.setup.is_complete()
+        || cx.config.all_problems().next().is_some()
+    {
+        return Vec::new();
+    }
+    let accepted = model.type_name().and_then(|name| cx.setup.keywords(name)).unwrap_or_default();
+    let is_built = |part: &&Node| {
+        let key = part.ancestors().find_map(Node::key);
+        accepted.iter().any(|it| Some(it.as_str()) == key) && part.value.truth() == Some(true)
+    };
+    let mistake = |part: &Node| {
+        let message = format!("`{part}` has no `type`, and inherits none; remove it, or write it in full");
+        Mistake::new(message).because(part, "This cannot be built")
+    };
+    parts.iter().filter(is_built).map(mistake).collect()
 }
 
 /// The facts of the package in which the dict's type is looked up.
@@ -101,24 +132,29 @@ fn unregistered<'c>(
     let stated = dict.get("type")?;
     let message =
         format!("`{name}` is registered neither by {} nor by this project", facts.framework?.package());
-    // Then it is no slip, and a fragment may be shared by the configs of several frameworks.
+    let located = |mistake| {
+        let mistake = if cx.setup.project.is_cut_short() { not_searched_for(name) } else { mistake };
+        mistake.because(&stated, "The type is named here")
+    };
+    // A name that another framework or generation registers is spelled right.
     let is_known_elsewhere = Framework::ALL
         .into_iter()
-        .any(|it| ReleaseFacts { framework: Some(it), generation: None }.has_type(name));
-
-    let mistake = if let Some(meant) = meant_name(cx, name, facts).filter(|_| !is_known_elsewhere) {
+        .any(|framework| ReleaseFacts { framework: Some(framework), generation: None }.has_type(name));
+    if !is_known_elsewhere && let Some(meant) = meant_name(cx, name, facts) {
         let spelled = stated.value.as_str()?.strip_suffix(name)?.to_owned() + &meant;
-        let patch = cx.patch().replace_at_origin(&stated, Literal::code(format!("'{spelled}'")));
+        let patch = cx.patch().replace_at_origin(&stated, Literal::string(&spelled));
+        let mistake = Mistake::new(format!("{message}; did you mean `{meant}`?"));
         let fix = patch.finish(format!("Change it to `{meant}`"));
-        Mistake::new(format!("{message}; did you mean `{meant}`?")).with_fix(fix)
-    } else {
-        let has_copy = facts.framework.is_some_and(|framework| cx.setup.project.has_copy_of(framework));
-        let is_sure =
-            if cx.setup.is_complete() { has_copy || is_alone } else { has_copy && !is_known_elsewhere };
-        (is_sure && !imports_from_outside(cx)).then(|| Mistake::new(message))?
-    };
-    let mistake = if cx.setup.project.is_cut_short() { not_searched_for(name) } else { mistake };
-    Some(mistake.because(&stated, "The type is named here"))
+        return Some(located(mistake.with_fix(fix)));
+    }
+    // Without a copy of the framework, the user may have added the class to the installed one. A fragment,
+    // such as a dataset, may be meant for the configs of the framework that does know the name.
+    let has_copy = facts.framework.is_some_and(|framework| cx.setup.project.has_copy_of(framework));
+    let is_sure = if cx.setup.is_complete() { has_copy || is_alone } else { has_copy && !is_known_elsewhere };
+    if !is_sure || imports_from_outside(cx) {
+        return None;
+    }
+    Some(located(Mistake::new(message)))
 }
 
 fn not_searched_for(name: &str) -> Mistake {
@@ -130,22 +166,21 @@ fn not_searched_for(name: &str) -> Mistake {
 }
 
 fn meant_name(cx: &Context, name: &str, facts: ReleaseFacts) -> Option<String> {
-    let known = facts.type_names().map(str::to_owned).chain(cx.setup.project.class_names());
-    known.filter(|it| is_slip(name, it)).min_by_key(|it| (strsim::osa_distance(name, it), it.clone()))
+    let own = cx.setup.project.class_names();
+    let mut known: Vec<&str> = facts.type_names().collect();
+    known.extend(own.iter().map(String::as_str));
+    typo_for(name, known.into_iter().filter(|known| !is_variant(name, known))).map(str::to_owned)
 }
 
-/// A slip of the hand, and not a variant such as `ResNetV2` or `MyFCNHead`, which a fork may well have.
-fn is_slip(name: &str, known: &str) -> bool {
-    let allowed = if name.len() >= 14 { 2 } else { usize::from(name.len() >= 5) };
-    let capitals = |text: &str| {
-        let mut capitals: Vec<_> = text.chars().filter(|it| !it.is_lowercase()).collect();
-        capitals.sort_unstable();
-        capitals
+/// Whether they differ in a capital or a digit, as `ResNetV2` and `MyFCNHead` do from the classes that they
+/// are named after. A fork may well have those.
+fn is_variant(name: &str, known: &str) -> bool {
+    let marks = |text: &str| {
+        let mut marks: Vec<_> = text.chars().filter(|it| !it.is_lowercase()).collect();
+        marks.sort_unstable();
+        marks
     };
-    name != known
-        && name.len().abs_diff(known.len()) <= allowed
-        && (name.eq_ignore_ascii_case(known)
-            || strsim::osa_distance(name, known) <= allowed && capitals(name) == capitals(known))
+    !name.eq_ignore_ascii_case(known) && (name.len() < 5 || marks(name) != marks(known))
 }
 
 fn imported_modules<'c>(cx: &Context<'c>) -> Vec<Node<'c>> {
@@ -165,7 +200,10 @@ fn never_imported<'c>(
     name: &str,
     definition: &Definition,
 ) -> Option<Mistake> {
-    let module = cx.setup.project.module_of(definition.path()).filter(|_| cx.setup.is_complete())?;
+    if !cx.setup.is_complete() {
+        return None;
+    }
+    let module = cx.setup.project.module_of(definition.path())?;
     let listed = imported_modules(cx);
     let names = listed.iter().map(|it| it.value.as_str()).collect::<Option<Vec<_>>>()?;
     // A script may put any folder on the path, and a package imports its modules.
@@ -173,7 +211,7 @@ fn never_imported<'c>(
     if names.iter().any(is_listed) || cx.setup.project.may_import(definition) {
         return None;
     }
-    let imports = names.into_iter().chain([module.as_str()]).map(|it| Literal::code(format!("'{it}'")));
+    let imports = names.into_iter().chain([module.as_str()]).map(Literal::string);
     let fix = cx.patch().set_top("custom_imports.imports", Literal::List(imports.collect()));
     let mistake = Mistake::new(format!("`{name}` is not registered, because nothing imports `{module}`"));
     let mistake = mistake

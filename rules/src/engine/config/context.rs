@@ -1,26 +1,30 @@
 //! What a config rule is given.
 
+use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::Arc;
 
-use trainlint_analysis::config::{Config, Loader, Mode};
-use trainlint_analysis::frameworks::openmmlab::{Fact, Framework, Setup};
+use rustc_hash::FxHashSet;
+use trainlint_analysis::config::{Config, Loader, Mode, may_be_config};
+use trainlint_analysis::frameworks::openmmlab::{Node, Setup};
 use trainlint_analysis::python::syntax::ExprKind;
-use trainlint_analysis::source::{Location, Source};
+use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::Reader;
 
 use super::Patch;
-use crate::engine::settings::Settings;
+use crate::engine::settings::{Release, Settings};
 
 pub(crate) struct Context<'c> {
     pub reader: &'c Reader<'c>,
     pub settings: &'c Settings,
     pub config: &'c Config,
     pub setup: Setup<'c>,
+    children: OnceCell<Vec<Arc<Config>>>,
 }
 
 impl<'c> Context<'c> {
     pub(crate) fn new(reader: &'c Reader<'c>, config: &'c Config, settings: &'c Settings) -> Self {
-        Self { reader, settings, config, setup: Setup::new(reader, config) }
+        Self { reader, settings, config, setup: Setup::new(reader, config), children: OnceCell::new() }
     }
 
     pub fn config_loader(&self) -> Loader<'c> {
@@ -34,27 +38,39 @@ impl<'c> Context<'c> {
         if shown.is_empty() { ".".to_owned() } else { shown }
     }
 
+    /// The release of `package` that the config is trained with, if that is known.
+    pub fn version(&self, package: &str) -> Option<Release> {
+        self.settings.version(self.reader, self.config.path(), package)
+    }
+
     /// Starts a fix.
     pub fn patch(&self) -> Patch<'c> {
         Patch::new(self.config, self.setup.is_new())
     }
 
-    /// Changes a head's `num_classes`, and an `out_channels` that repeats it. A variable that gives the
-    /// count is changed only if `at_origin`, since it may serve a head that is right.
-    pub fn set_class_count(
-        &self,
-        mut patch: Patch<'c>,
-        head: &Fact<'c, i64>,
-        count: i64,
-        at_origin: bool,
-    ) -> Patch<'c> {
-        let pixel_head =
-            head.node.parent().filter(|it| self.setup.is(Framework::Seg) && !self.setup.classifies_masks(it));
-        let channels = pixel_head.and_then(|it| it.int("out_channels")).filter(|it| it.value == head.value);
-        for Fact { node, .. } in channels.iter().chain([head]) {
-            patch = if at_origin { patch.replace_at_origin(node, count) } else { patch.replace(node, count) };
-        }
-        patch
+    /// Whether every setting that shares a variable with `node` passes `is_alike`, so that a fix may change
+    /// the variable itself. In `dict(batch_size=n, num_workers=n)`, fewer workers must not mean a smaller batch.
+    pub fn shares_variable_only_with(&self, node: &Node, is_alike: impl Fn(&Node) -> bool) -> bool {
+        let is_other_use = |other: &Node| {
+            let shares = |variable| other.value.derived_from.iter().any(|theirs| theirs == variable);
+            node.value.derived_from.iter().any(shares)
+                && other.value.parts().next().is_none()
+                && !is_alike(other)
+        };
+        !self.setup.consumed().any(|top| top.any(&is_other_use))
+    }
+
+    /// The configs of the project that name this one as a base. This lists the project, so ask it last.
+    pub fn children(&self) -> &[Arc<Config>] {
+        self.children.get_or_init(|| self.children_of(self.config.path()))
+    }
+
+    fn children_of(&self, file: &Path) -> Vec<Arc<Config>> {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let sources = self.setup.project.sources();
+        let naming = sources.iter().filter(|it| it.text().contains(&*stem) && may_be_config(it));
+        let configs = naming.filter_map(|source| self.config_loader().load(source.path()).ok());
+        configs.filter(|it| it.bases.iter().any(|base| base.path.as_deref() == Some(file))).collect()
     }
 
     /// The text of a base's entry, without its quotes and with adjacent strings joined.
@@ -79,18 +95,16 @@ impl<'c> Context<'c> {
 
     /// This lists the project, so ask it last.
     pub fn is_read_by_a_descendant(&self, name: &str) -> bool {
-        let spellings = [format!("_base_.{name}"), format!("_base_['{name}"), format!("_base_[\"{name}")];
-        let may_read = |source: &Source| {
-            let text = source.text();
-            text.contains(name)
-                && (text.contains("read_base") || spellings.iter().any(|it| text.contains(it)))
-        };
-        let sources = self.setup.project.sources();
-        let others = sources.iter().filter(|source| source.path() != self.config.path() && may_read(source));
-        others.filter_map(|source| self.config_loader().load(source.path()).ok()).any(|other| {
-            (other.base_reads.contains(name) || other.mode == Mode::Lazy && other.reads.contains(name))
-                && other.base_leading_to(self.config.path()).is_some()
-        })
+        let (mut pending, mut seen) = (self.children().to_vec(), FxHashSet::default());
+        while let Some(config) = pending.pop() {
+            if config.base_reads.contains(name) || config.mode == Mode::Lazy && config.reads.contains(name) {
+                return true;
+            }
+            if seen.insert(config.path().to_owned()) {
+                pending.extend(self.children_of(config.path()));
+            }
+        }
+        false
     }
 }
 

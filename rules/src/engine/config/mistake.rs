@@ -22,6 +22,7 @@ pub(crate) struct Mistake {
     consequences: Vec<Location>,
 }
 
+/// A value or a piece of text on which a mistake rests.
 struct Premise {
     site: Location,
     note: String,
@@ -121,9 +122,21 @@ impl Mistake {
         self.evidence.iter().any(|evidence| evidence.origin.path() == file)
     }
 
+    pub(crate) fn severity(&self, rule: &Rule) -> Severity {
+        self.severity.unwrap_or(rule.severity)
+    }
+
+    pub(crate) fn has_safe_fix(&self) -> bool {
+        self.fixes.iter().any(|fix| fix.safe)
+    }
+
+    pub(crate) fn make_fixes_unsafe(&mut self) {
+        self.fixes.iter_mut().for_each(|fix| fix.safe = false);
+    }
+
     pub(crate) fn into_finding(self, rule: &'static Rule, config: &Config) -> Finding {
         let location = self.place_in(config);
-        let (severity, is_silent) = (self.severity.unwrap_or(rule.severity), self.is_silent);
+        let (severity, is_silent) = (self.severity(rule), self.is_silent);
         let finding = Finding { severity, is_silent, ..Finding::new(rule, location, self.message) };
         let related =
             self.evidence.into_iter().map(|evidence| (evidence.site, evidence.note)).chain(self.remarks);

@@ -1,11 +1,15 @@
 //! What the published releases register. `scripts/generate_facts.py` writes the data beside this file.
 //! Each file is parsed when it is first needed.
 
+mod trials;
+
 use std::sync::LazyLock;
 
-use crate::config::Generation;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+
+pub use self::trials::{Features, HeadTrial, LossTrial, SingleImageTrial};
+use crate::config::Generation;
 
 macro_rules! embedded {
     ($($name:ident = $file:literal,)*) => {$(
@@ -69,9 +73,24 @@ impl ReleaseFacts {
 
     /// The keywords that the constructor of `name` accepts. `None` if it may accept any.
     pub fn keywords(self, name: &str) -> Option<Vec<&'static str>> {
-        let lists: Vec<_> = self.packages().filter_map(|package| package.types.get(name)).collect();
-        let lists: Vec<&str> = lists.into_iter().copied().collect::<Option<_>>()?;
-        (!lists.is_empty()).then(|| lists.into_iter().flat_map(str::split_whitespace).collect())
+        let mut keywords = Vec::new();
+        for list in self.packages().filter_map(|package| package.types.get(name)) {
+            keywords.extend(list.as_ref()?.split_whitespace());
+        }
+        if self.has_type(name) { Some(keywords) } else { None }
+    }
+
+    /// The keywords that the constructor of `name` has no default for.
+    pub fn required(self, name: &str) -> impl Iterator<Item = &'static str> + use<> {
+        let owner = self.packages().find(|package| package.types.contains_key(name));
+        let required = owner.and_then(|package| package.required.get(name).copied());
+        required.unwrap_or_default().split_whitespace()
+    }
+
+    /// Whether some built-in dataset has so many classes.
+    pub fn has_dataset_of(self, class_count: usize) -> bool {
+        let mut datasets = self.packages().flat_map(|package| package.datasets.values());
+        datasets.any(|dataset| dataset.class_count == Some(class_count))
     }
 
     pub fn dataset(self, name: &str) -> Option<&'static DatasetFacts> {
@@ -100,6 +119,8 @@ impl ReleaseFacts {
 struct Package {
     /// Each name with its constructor's keywords, separated by spaces.
     types: FxHashMap<&'static str, Option<&'static str>>,
+    /// Those of the keywords that have no default.
+    required: FxHashMap<&'static str, &'static str>,
     datasets: FxHashMap<&'static str, DatasetFacts>,
 }
 
@@ -151,5 +172,6 @@ mod tests {
         assert!(head.contains(&"pool_scales") && head.contains(&"num_classes"));
         assert!(!seg.keywords("AdamW").unwrap().contains(&"momentum"));
         assert_eq!(seg.keywords("RandomResize"), None);
+        assert_eq!(seg.required("PSPHead").collect::<Vec<_>>(), ["channels", "in_channels", "num_classes"]);
     }
 }

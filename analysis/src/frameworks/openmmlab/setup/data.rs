@@ -93,6 +93,8 @@ pub struct ClassCount<'c> {
     pub node: Node<'c>,
     /// The class list in the project's dataset class.
     pub class_list: Option<Location>,
+    /// Whether it is the count of a published dataset, such as COCO's 80, and nothing that the user wrote.
+    pub is_built_in: bool,
 }
 
 impl<'c> Setup<'c> {
@@ -102,7 +104,9 @@ impl<'c> Setup<'c> {
             let data = self.top("data")?;
             data.get(split.loader_key()).into_iter().chain([data]).collect()
         } else {
-            vec![self.top(split.loader_key()).filter(|loader| loader.value.as_dict().is_some())?]
+            let loader = self.top(split.loader_key())?;
+            loader.value.as_dict()?;
+            vec![loader]
         };
         Some(DataLoader { layers, is_old })
     }
@@ -131,12 +135,32 @@ impl<'c> Setup<'c> {
 
     /// The number of classes that the box and mask heads, or the segmentation heads, must predict.
     pub fn class_count(&self) -> Option<&ClassCount<'c>> {
-        let count = || {
-            let mut counts = self.datasets(Split::Train).iter().map(|dataset| self.count_classes(dataset));
-            let first = counts.next()??;
-            counts.all(|other| other.is_some_and(|other| other.count == first.count)).then_some(first)
+        self.class_count.get_or_init(|| self.common_class_count()).as_ref()
+    }
+
+    fn common_class_count(&self) -> Option<ClassCount<'c>> {
+        let (first, others) = self.datasets(Split::Train).split_first()?;
+        let first = self.count_classes(first)?;
+        let agrees = |other| self.count_classes(other).is_some_and(|other| other.count == first.count);
+        if others.iter().all(agrees) { Some(first) } else { None }
+    }
+
+    /// Whether a segmentation dataset raises when it is given classes that its own list lacks.
+    pub fn refuses_other_classes(&self, dataset: &Dataset) -> bool {
+        let (base, refusal) = if self.is_old() {
+            ("CustomDataset", "raise ValueError('classes is not a subset")
+        } else {
+            ("BaseSegDataset", "raise ValueError(f'new classes")
         };
-        self.class_count.get_or_init(count).as_ref()
+        let Some(name) = dataset.node.type_name() else { return false };
+        if !self.is(Framework::Seg) || self.own_source_has(base, refusal) == Some(false) {
+            return false;
+        }
+        // In a copy of the framework, the base class itself is among the project's classes.
+        let checks = ["get_label_map", "get_classes_and_palette"];
+        self.own_class(name).is_none_or(|own| {
+            own.is_rooted_in(self.facts) && (self.has_own_copy() || !own.overrides(&checks))
+        })
     }
 
     /// The old builders read the few keys that these wrappers need, and forks add `MultiImageMixDataset` to them.
@@ -155,26 +179,44 @@ impl<'c> Setup<'c> {
         }
         let things = dataset.facts.thing_count;
         let stated = self.stated_classes(dataset);
-        if let Some(list) = things.and_then(|_| self.stated(node, "thing_classes")).or(stated) {
-            let count =
-                list.value.as_items().filter(|_| things.is_none() || list.key() != Some("classes"))?.len();
-            return Some(ClassCount { count: count as i64, node: list, class_list: None });
+        let stated_things = things.and_then(|_| self.stated(node, "thing_classes"));
+        if let Some(list) = stated_things.or(stated) {
+            // A panoptic dataset's `classes` also holds the stuff, which has no boxes.
+            if things.is_some() && list.key() == Some("classes") {
+                return None;
+            }
+            let count = list.value.as_items()?.len() as i64;
+            return Some(ClassCount { count, node: list, class_list: None, is_built_in: false });
         }
-        let count = things.or(dataset.facts.class_count)? as i64;
-        Some(ClassCount { count, node: node.get("type")?, class_list: dataset.class_list.clone() })
+        let count = things.or(dataset.facts.class_count)?;
+        let released = self.facts.dataset(node.type_name()?);
+        Some(ClassCount {
+            count: count as i64,
+            node: node.get("type")?,
+            class_list: dataset.class_list.clone(),
+            is_built_in: released.is_some_and(|it| it.thing_count.or(it.class_count) == Some(count)),
+        })
     }
 
+    /// The list under `key` in the dataset's dict or its `metainfo`. A dict that may have the key, or the
+    /// name of a file that may, is returned in the place of that unknown list.
     fn stated(&self, dataset: &Node<'c>, key: &str) -> Option<Node<'c>> {
-        // A dict that may have the key stands for its unknown value.
         let under = |dict: &Node<'c>| match dict.get(key) {
-            Some(list) => (!list.value.is_none()).then_some(list),
-            None => (!dict.lacks(key) || dict.value.as_str().is_some()).then(|| dict.clone()),
+            Some(list) if list.value.is_none() => None,
+            Some(list) => Some(list),
+            None if dict.lacks(key) && dict.value.as_str().is_none() => None,
+            None => Some(dict.clone()),
         };
-        let direct = (self.is_old() || self.is(Framework::Pretrain)).then(|| under(dataset)).flatten();
-        direct.or_else(|| match dataset.get("metainfo") {
+        if (self.is_old() || self.is(Framework::Pretrain))
+            && let Some(list) = under(dataset)
+        {
+            return Some(list);
+        }
+        match dataset.get("metainfo") {
             Some(metainfo) => under(&metainfo),
-            None => (!dataset.lacks("metainfo")).then(|| dataset.clone()),
-        })
+            None if dataset.lacks("metainfo") => None,
+            None => Some(dataset.clone()),
+        }
     }
 
     fn unwrap_dataset(&self, node: Node<'c>, outer_pipeline: &[Node<'c>], datasets: &mut Vec<Dataset<'c>>) {
@@ -202,7 +244,9 @@ impl<'c> Setup<'c> {
         };
         let (mut facts, class_list) = class.dataset(self.facts);
         // A copy of a built-in class may import its class list from another file.
-        if let Some(built_in) = built_in.filter(|_| self.is(Framework::Pretrain)) {
+        if let Some(built_in) = built_in
+            && self.is(Framework::Pretrain)
+        {
             facts.class_count = facts.class_count.or(built_in.class_count);
         }
         Some((Cow::Owned(facts), class_list))

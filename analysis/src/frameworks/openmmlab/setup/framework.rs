@@ -42,10 +42,11 @@ impl Setup<'_> {
         let name = model.type_name()?;
         let by_heads = framework_by_heads(model);
         let mut likeliest_first = by_heads.into_iter().chain(Framework::ALL);
-        likeliest_first.find(|&framework| self.facts_of(framework).has_type(name)).or_else(|| {
-            // A model of the project's own, or a misspelled one, is built from its framework's parts.
-            by_heads.filter(|&framework| self.framework_by_names() == Some(framework))
-        })
+        if let Some(framework) = likeliest_first.find(|&it| self.facts_of(it).has_type(name)) {
+            return Some(framework);
+        }
+        // A model of the project's own, or a misspelled one, is built from its framework's parts.
+        if self.framework_by_names() == by_heads { by_heads } else { None }
     }
 
     /// The framework that knows more of the config's types than any other.
@@ -66,7 +67,7 @@ impl Setup<'_> {
         });
         votes.sort_by_key(|&(count, _)| count);
         let [_, (second, _), (most, framework)] = votes;
-        (most > second).then_some(framework)
+        if most > second { Some(framework) } else { None }
     }
 
     fn facts_of(&self, framework: Framework) -> ReleaseFacts {
@@ -77,10 +78,9 @@ impl Setup<'_> {
 fn framework_by_heads(model: &Node) -> Option<Framework> {
     if model.get("decode_head").is_some() {
         Some(Framework::Seg)
+    } else if ["bbox_head", "roi_head", "mask_head"].iter().any(|key| model.get(key).is_some()) {
+        Some(Framework::Det)
     } else {
-        ["bbox_head", "roi_head", "mask_head"]
-            .iter()
-            .any(|key| model.get(key).is_some())
-            .then_some(Framework::Det)
+        None
     }
 }

@@ -1,8 +1,9 @@
 //! The heads of a model.
 
 use super::Setup;
-use crate::frameworks::openmmlab::facts::Framework;
+use crate::frameworks::openmmlab::facts::{Framework, HeadTrial};
 use crate::frameworks::openmmlab::node::{Fact, Node};
+use crate::frameworks::openmmlab::project::OwnClass;
 
 /// Their classes come from text, or are not the dataset's.
 const OTHER_CLASSES: &[&str] = &["STDCHead", "SideAdapterCLIPHead", "GroundingDINOHead", "ATSSVLFusionHead"];
@@ -15,13 +16,14 @@ const LOSS_METHODS: &[&str] = &["loss", "losses", "loss_by_feat", "forward_train
 impl<'c> Setup<'c> {
     /// The segmentation head whose prediction is the result: the last decode head.
     pub fn main_head(&self) -> Option<Node<'c>> {
-        self.seg_model()?.each("decode_head").pop().filter(|head| !head.is_type(OTHER_CLASSES))
+        let head = self.heads_under("decode_head").pop()?;
+        if head.is_type(OTHER_CLASSES) { None } else { Some(head) }
     }
 
     /// The segmentation heads that are trained on the dataset's labels, decode heads first.
     pub fn seg_heads(&self) -> Vec<Node<'c>> {
-        let heads = self.seg_model().map(|model| [model.each("decode_head"), model.each("auxiliary_head")]);
-        heads.into_iter().flatten().flatten().filter(|head| !head.is_type(OTHER_CLASSES)).collect()
+        let heads = ["decode_head", "auxiliary_head"].into_iter().flat_map(|key| self.heads_under(key));
+        heads.filter(|head| !head.is_type(OTHER_CLASSES)).collect()
     }
 
     /// Those of [`Self::seg_heads`] that compute `loss_decode` pixel by pixel, in the framework's way.
@@ -30,10 +32,21 @@ impl<'c> Setup<'c> {
     }
 
     pub fn classifies_masks(&self, head: &Node) -> bool {
-        let own = || {
-            head.type_name().filter(|name| !self.facts.has_type(name)).and_then(|name| self.own_class(name))
-        };
-        head.is_type(MASK_CLASSIFIERS) || own().is_some_and(|own| own.includes(MASK_CLASSIFIERS))
+        head.is_type(MASK_CLASSIFIERS)
+            || self.own_head(head).is_some_and(|own| own.includes(MASK_CLASSIFIERS))
+    }
+
+    /// What is recorded of the built-in head that this one is, or extends.
+    pub fn head_trial(&self, head: &Node) -> Option<&'static HeadTrial> {
+        let Some(own) = self.own_head(head) else { return HeadTrial::of(head.type_name()?) };
+        let inherited = HeadTrial::all().filter(|(class, _)| own.includes(&[class]));
+        inherited.min_by_key(|(class, trial)| (trial.usual_loss, *class)).map(|(_, trial)| trial)
+    }
+
+    /// The project's classes behind a head whose type is not built in.
+    fn own_head(&self, head: &Node) -> Option<OwnClass<'c>> {
+        let name = head.type_name()?;
+        if self.facts.has_type(name) { None } else { self.own_class(name) }
     }
 
     /// Whether the head is built in, or is a class of the project that leaves the loss to its base class.
@@ -84,9 +97,8 @@ impl<'c> Setup<'c> {
     /// Whether a head predicts the same classes as the main one. A project's own head or model may have
     /// another task, such as finding edges.
     pub fn is_main_or_alike(&self, head: &Node) -> bool {
-        let is_own_model =
-            self.top("model").and_then(|it| it.type_name()).is_some_and(|it| !self.facts.has_type(it));
-        let is_side_task = is_own_model && head.int("num_classes").is_some_and(|classes| classes.value <= 2);
+        let is_side_task =
+            self.has_own_model() && head.int("num_classes").is_some_and(|classes| classes.value <= 2);
         self.main_head().is_some_and(|main| std::ptr::eq(main.value, head.value))
             || self.has_usual_loss(head) && !is_side_task
     }
@@ -98,8 +110,17 @@ impl<'c> Setup<'c> {
             .or_else(|| Some(self.main_head()?.int("num_classes")?.value))
     }
 
-    fn seg_model(&self) -> Option<Node<'c>> {
-        self.top("model").filter(|_| self.is(Framework::Seg))
+    fn has_own_model(&self) -> bool {
+        self.top("model").and_then(|model| model.type_name()).is_some_and(|name| !self.facts.has_type(name))
+    }
+
+    /// The segmentation heads under `key`. The framework trains a list of heads on one label map, but a
+    /// project writes a model of its own around such a list to give each head its own task, so those are left out.
+    fn heads_under(&self, key: &str) -> Vec<Node<'c>> {
+        let Some(model) = self.top("model") else { return Vec::new() };
+        let heads = model.each(key);
+        let has_several_tasks = heads.len() > 1 && self.has_own_model();
+        if self.is(Framework::Seg) && !has_several_tasks { heads } else { Vec::new() }
     }
 }
 

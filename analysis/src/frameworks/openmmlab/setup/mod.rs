@@ -4,6 +4,7 @@ mod data;
 mod framework;
 mod heads;
 mod keys;
+mod padding;
 
 use std::cell::OnceCell;
 
@@ -70,6 +71,25 @@ impl<'c> Setup<'c> {
         Node::top(&self.config.values, name)
     }
 
+    /// The value at a dotted path from the top, such as `train_cfg.max_iters`.
+    pub fn at(&self, path: &str) -> Option<Node<'c>> {
+        let mut keys = path.split('.');
+        let top = self.top(keys.next()?)?;
+        keys.try_fold(top, |node, key| node.get(key))
+    }
+
+    /// Whether it is the copy that a run saved of its config, beside its logs and checkpoints.
+    pub fn is_saved_by_a_run(&self) -> bool {
+        let is_from_a_script = self.top("launcher").is_some() || self.top("gpu_ids").is_some();
+        if !self.config.bases.is_empty() || !is_from_a_script {
+            return false;
+        }
+        let Some(folder) = self.config.path().parent() else { return false };
+        let work_dir = self.config.values.get("work_dir").and_then(|it| it.as_str()).unwrap_or_default();
+        let run_name = work_dir.rsplit(['/', '\\']).find(|part| !part.is_empty());
+        folder.ends_with("vis_data") || run_name.is_some_and(|name| name != "." && folder.ends_with(name))
+    }
+
     /// Every dict under the keys that the runner reads.
     pub fn dicts(&self) -> &[Node<'c>] {
         self.dicts.get_or_init(|| {
@@ -89,9 +109,23 @@ impl<'c> Setup<'c> {
     /// Where the project registers `name`. A built-in name is looked for only if the project could have
     /// replaced it, since looking means listing the project.
     pub fn own_type(&self, name: &str) -> Option<Definition> {
-        let could_replace = || self.top("custom_imports").is_some() || self.has_own_copy();
-        let look = !self.facts.has_type(name) || could_replace();
-        look.then(|| self.project.definition(name, self.facts.framework))?
+        if self.facts.has_type(name) && self.top("custom_imports").is_none() && !self.has_own_copy() {
+            return None;
+        }
+        self.project.definition(name, self.facts.framework)
+    }
+
+    /// Whether the file in which the project defines the class `name` has `code`, layout and comment lines
+    /// aside. `None` if the project does not define it.
+    ///
+    /// Users patch the faults of a release in their copy of it, and this tells whether a known line is still there.
+    pub fn own_source_has(&self, name: &str, code: &str) -> Option<bool> {
+        let without_layout = |text: &str| -> String {
+            let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+            lines.flat_map(str::split_whitespace).collect()
+        };
+        let source = self.own_type(name)?.location().source;
+        Some(without_layout(source.text()).contains(&without_layout(code)))
     }
 
     /// The keywords that the constructor of `name` accepts. `None` if it may accept any.

@@ -1,4 +1,6 @@
 mod nested;
+mod port;
+mod successors;
 mod top_level;
 
 use crate::Rule;

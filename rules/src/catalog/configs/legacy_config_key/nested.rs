@@ -1,10 +1,13 @@
 //! Old arguments of loaders, datasets and transforms, which the new constructors reject.
 
-use trainlint_analysis::frameworks::openmmlab::{Dataset, Framework, Node, Split};
+use trainlint_analysis::config::Generation;
+use trainlint_analysis::frameworks::openmmlab::{Dataset, Framework, Node, ReleaseFacts, Split};
 
-use crate::Severity;
+use crate::catalog::configs::constructor::{class_of, is_accepted, stated_class};
 use crate::engine::config::{Context, Literal, Mistake, Patch};
+use crate::{Fix, Severity};
 
+/// Old keys, each with the path that has taken its place.
 type Renames = &'static [(&'static str, &'static str)];
 
 const LOADER: Renames = &[("samples_per_gpu", "batch_size"), ("workers_per_gpu", "num_workers")];
@@ -18,7 +21,11 @@ const DATASET: Renames = &[
     ("seg_prefix", "data_prefix.seg"),
     ("classes", "metainfo.classes"),
     ("palette", "metainfo.palette"),
+    ("split", "ann_file"),
 ];
+
+/// The packing transforms and the model's data preprocessor have taken over their work, and would repeat it.
+const SUPERSEDED_TRANSFORMS: &[&str] = &["Normalize", "ImageToTensor", "ToTensor", "MultiScaleFlipAug"];
 
 pub(super) fn check<'c>(cx: &Context<'c>) -> Vec<Mistake> {
     let mut mistakes: Vec<_> =
@@ -32,7 +39,7 @@ pub(super) fn check<'c>(cx: &Context<'c>) -> Vec<Mistake> {
         mistakes.extend(pipeline.iter().filter_map(|transform| match transform.type_name()? {
             "Resize" => renamed(cx, transform, RESIZE),
             "RandomFlip" => renamed(cx, transform, FLIP),
-            _ => None,
+            _ => renamed(cx, transform, &[]),
         }));
         mistakes.extend(old_formatting(cx, pipeline));
     }
@@ -40,28 +47,63 @@ pub(super) fn check<'c>(cx: &Context<'c>) -> Vec<Mistake> {
 }
 
 fn renamed<'c>(cx: &Context<'c>, dict: &Node<'c>, renames: Renames) -> Option<Mistake> {
-    let old = renames.iter().filter_map(|&(old, new)| Some((dict.get(old)?, new)));
-    let old: Vec<_> = old.filter(|(node, _)| renames == LOADER || is_rejected(cx, dict, node)).collect();
-    let pairs = old.iter().filter_map(|(node, new)| Some(format!("`{}` is now `{new}`", node.key()?)));
-    let pairs = Some(pairs.collect::<Vec<_>>().join(", ")).filter(|_| !old.is_empty())?;
+    let successor = |old: &Node| renames.iter().find(|(key, _)| Some(*key) == old.key()).map(|&(_, new)| new);
+    let is_old = |argument: &Node| match successor(argument) {
+        Some(_) => renames == LOADER || is_rejected(cx, dict, argument),
+        None => was_accepted(cx, dict, argument) && is_rejected(cx, dict, argument),
+    };
+    let old: Vec<_> =
+        dict.children().filter(is_old).map(|argument| (successor(&argument), argument)).collect();
+    if old.is_empty() {
+        return None;
+    }
+    let changes = old.iter().filter_map(|(new, argument)| match (argument.key()?, new) {
+        (key, Some(new)) => Some(format!("`{key}` is now `{new}`")),
+        ("ratio_range", None) => Some("`ratio_range` now belongs to `RandomResize`".to_owned()),
+        (key, None) => Some(format!("`{key}` is gone")),
+    });
+    let (owner, changes) = (dict.type_name().or(dict.key())?, changes.collect::<Vec<_>>().join(", "));
+    let mistake = Mistake::new(format!("`{owner}` has a key of the old generation: {changes}"));
+    let mistake = old.iter().fold(mistake, |mistake, (_, key)| mistake.because_of_key(key, "The old key"));
+    Some(mistake.with_severity(Severity::Error).with_fix(use_new_keys(cx, dict, renames, &old)))
+}
 
-    let owner = dict.type_name().or(dict.key()).unwrap_or_default();
-    let mut mistake = Mistake::new(format!("`{owner}` has a key of the old generation: {pairs}"));
+/// There is a fix only if every one of the `old` arguments has a successor.
+fn use_new_keys<'c>(
+    cx: &Context<'c>,
+    dict: &Node<'c>,
+    renames: Renames,
+    old: &[(Option<&str>, Node<'c>)],
+) -> Option<Fix> {
     let mut patch = cx.patch();
-    for (node, new) in &old {
-        mistake = mistake.because_of_key(node, "The old key");
-        patch = move_key(cx, patch, dict, node, new);
+    for (new, argument) in old {
+        match new {
+            Some(new) => patch = move_key(cx, patch, dict, argument, new),
+            None if renames == RESIZE
+                && dict.given("ratio_range").is_some_and(|it| it.key() == argument.key()) => {}
+            None => return None,
+        }
     }
     if renames == RESIZE {
+        // Several scales were a choice or a range, and each has its own transform.
+        if dict.each("img_scale").iter().any(|scale| scale.value.as_items().is_some()) {
+            return None;
+        }
         patch = keep_resizing(patch, dict);
     }
-    let is_evident = renames != RESIZE && renames != DATASET;
-    let fix =
-        if is_evident { patch.finish_safe("Use the new key") } else { patch.finish("Use the new keys") };
-    // Several scales were a choice or a range, and each has its own transform now.
-    let has_many_scales =
-        dict.get("img_scale").is_some_and(|it| it.children().any(|scale| scale.value.as_items().is_some()));
-    Some(mistake.with_severity(Severity::Error).with_fix(fix.filter(|_| !has_many_scales)))
+    // `CLASSES` is passed over without a crash, and a file that gives both keys leaves open which value is meant.
+    let is_doubled =
+        old.iter().filter_map(|(new, _)| dict.get((*new)?)).any(|it| it.is_set_in(cx.config.path()));
+    patch.finish_safe_if((renames == LOADER || renames == FLIP) && !is_doubled, "Use the new keys")
+}
+
+/// Whether the class of the same name took the argument in the old generation.
+fn was_accepted<'c>(cx: &Context<'c>, dict: &Node<'c>, argument: &Node) -> bool {
+    let Some(class) = stated_class(dict).and_then(|stated| class_of(cx, dict, &stated)) else { return false };
+    let accepts =
+        |facts: ReleaseFacts| facts.keywords(&class).map(|accepted| is_accepted(argument, &accepted));
+    accepts(cx.setup.facts) == Some(false)
+        && accepts(ReleaseFacts { generation: Some(Generation::Old), ..cx.setup.facts }) == Some(true)
 }
 
 fn is_rejected(cx: &Context, dict: &Node, old: &Node) -> bool {
@@ -69,11 +111,8 @@ fn is_rejected(cx: &Context, dict: &Node, old: &Node) -> bool {
     if dict.key() == Some("metainfo") {
         return dict.lacks(&key.to_lowercase()) || old.is_set_in(cx.config.path());
     }
-    let keywords = dict
-        .type_name()
-        .filter(|_| cx.setup.facts.framework.is_some())
-        .and_then(|name| cx.setup.keywords(name));
-    keywords.is_some_and(|keywords| !keywords.iter().any(|keyword| keyword == key))
+    let accepted = || cx.setup.keywords(dict.type_name()?);
+    cx.setup.facts.framework.is_some() && accepted().is_some_and(|accepted| !is_accepted(old, &accepted))
 }
 
 fn move_key<'c>(cx: &Context, patch: Patch<'c>, dict: &Node<'c>, old: &Node<'c>, new: &str) -> Patch<'c> {
@@ -87,11 +126,11 @@ fn move_key<'c>(cx: &Context, patch: Patch<'c>, dict: &Node<'c>, old: &Node<'c>,
 
 /// The old `Resize` kept the ratio by default, and did what `RandomResize` does now.
 fn keep_resizing<'c>(mut patch: Patch<'c>, resize: &Node<'c>) -> Patch<'c> {
-    if resize.lacks("keep_ratio") {
+    if resize.lacks("keep_ratio") && !resize.lacks("img_scale") {
         patch = patch.set(resize, "keep_ratio", true);
     }
     if resize.given("ratio_range").is_some() {
-        patch = patch.set(resize, "type", Literal::code("'RandomResize'"));
+        patch = patch.set(resize, "type", Literal::string("RandomResize"));
     }
     patch
 }
@@ -112,12 +151,16 @@ fn old_formatting<'c>(cx: &Context<'c>, pipeline: &[Node<'c>]) -> Option<Mistake
     let (last, earlier) = old.split_last()?;
 
     let patch = earlier.iter().fold(cx.patch(), |patch, transform| patch.remove(transform));
-    let packing = Literal::Dict(vec![("type".to_owned(), Literal::code(format!("'{pack}'")))]);
+    let packing = Literal::Dict(vec![("type".to_owned(), Literal::string(pack))]);
     let is_packed = pipeline.iter().any(|transform| transform.is_type(&[pack]));
     let patch = if is_packed { patch.remove(last) } else { patch.replace(last, packing) };
     let mistake =
         Mistake::new(format!("`{}` belongs to the old generation; use `{pack}`", old[0].type_name()?));
     let mistake =
         old.iter().fold(mistake, |mistake, transform| mistake.because(transform, "An old transform"));
-    Some(mistake.with_severity(Severity::Error).with_fix(patch.finish(format!("Replace it with `{pack}`"))))
+    let mistake = mistake.with_severity(Severity::Error);
+    if pipeline.iter().any(|transform| transform.is_type(SUPERSEDED_TRANSFORMS)) {
+        return Some(mistake);
+    }
+    Some(mistake.with_fix(patch.finish(format!("Replace it with `{pack}`"))))
 }

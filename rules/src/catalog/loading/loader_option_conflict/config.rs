@@ -1,4 +1,4 @@
-use trainlint_analysis::frameworks::openmmlab::{DataLoader, Framework, Node};
+use trainlint_analysis::frameworks::openmmlab::{DataLoader, Fact, Framework, Node};
 
 use super::{SHUFFLE_WITH_SAMPLER, needs_workers};
 use crate::Fix;
@@ -15,15 +15,15 @@ pub(super) fn check(cx: &Context) -> Vec<Mistake> {
 fn without_workers<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Mistake> {
     let own_options = &loader.layers[0];
     let (workers, beside_workers) = match loader.layer_with(loader.workers_key()) {
-        Some(layer) => (loader.workers().filter(|workers| workers.value == 0)?.node, layer),
+        Some(layer) if loader.workers()?.value == 0 => (loader.workers()?.node, layer),
         // A loader without its dataset is part of an override, and the rest may set the count.
-        None => (
-            own_options.get("dataset").map(|_| own_options.clone()).filter(|_| cx.setup.is_new())?,
-            own_options,
-        ),
+        None if cx.setup.is_new() && own_options.get("dataset").is_some() => {
+            (own_options.clone(), own_options)
+        }
+        _ => return None,
     };
     let option = |key| loader.layer_with(key)?.given(key);
-    let prefetch = option("prefetch_factor");
+    let prefetch = refused_prefetch(cx, loader);
     let persistent = option("persistent_workers").filter(|node| node.value.truth() == Some(true));
     let is_implied = loader.layer_with("persistent_workers").is_none() && persists_by_default(cx);
 
@@ -43,12 +43,38 @@ fn without_workers<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Mist
         patch = patch.set(if is_own { own_options } else { beside_workers }, "persistent_workers", false);
     }
     if let Some(prefetch) = &prefetch {
-        patch = unset(cx, patch, prefetch, Literal::code("None"));
+        patch = unset_prefetch(cx, patch, prefetch);
     }
     for option in persistent.iter().chain(&prefetch) {
         mistake = mistake.because(option, "This needs workers");
     }
-    Some(mistake.with_fix(patch.finish_safe("Turn off the options that need workers")))
+    // With the count omitted, the user may rather want workers.
+    Some(mistake.with_fix(patch.finish_safe_if(is_stated, "Turn off the options that need workers")))
+}
+
+/// Whether the project trains with PyTorch 1.x, if its version is known.
+fn has_torch_1(cx: &Context) -> Option<bool> {
+    Some(cx.version("torch")?.number.split('.').next() == Some("1"))
+}
+
+/// Without workers PyTorch takes only the default, which is 2 in 1.x and `None` from 2.0 on.
+fn refused_prefetch<'c>(cx: &Context, loader: &DataLoader<'c>) -> Option<Node<'c>> {
+    let prefetch = loader.layer_with("prefetch_factor")?.get("prefetch_factor")?;
+    let is_refused = match prefetch.value.as_int() {
+        // mmcv 1.x nearly always runs on PyTorch 1.x.
+        Some(2) => !has_torch_1(cx).unwrap_or(cx.setup.is_old()),
+        Some(_) => true,
+        None => prefetch.value.is_none() && has_torch_1(cx) == Some(true),
+    };
+    if is_refused { Some(prefetch) } else { None }
+}
+
+/// Leaving the option out suits every release. Only where a base forbids that is the default written.
+fn unset_prefetch<'c>(cx: &Context, patch: Patch<'c>, prefetch: &Node<'c>) -> Patch<'c> {
+    if cx.setup.is_new() || is_only_here(cx, prefetch) {
+        return patch.unset(prefetch);
+    }
+    patch.replace(prefetch, Literal::code(if has_torch_1(cx) == Some(false) { "None" } else { "2" }))
 }
 
 /// Early releases, on which many forks are built, did not have the option.
@@ -63,28 +89,35 @@ fn persists_by_default(cx: &Context) -> bool {
 }
 
 fn shuffled_sampler<'c>(cx: &Context<'c>, loader: &DataLoader<'c>) -> Option<Mistake> {
-    let options = loader.layers.first().filter(|_| cx.setup.is_new())?;
-    let shuffle = options.flag("shuffle").filter(|shuffle| shuffle.value)?.node;
+    let options = &loader.layers[0];
+    let Fact { value: shuffles, node: shuffle } = options.flag("shuffle")?;
+    if !shuffles || !cx.setup.is_new() {
+        return None;
+    }
     let sampler = options.given("sampler")?;
     let mistake = Mistake::new(SHUFFLE_WITH_SAMPLER).because(&shuffle, "`shuffle` is set here");
     Some(mistake.because(&sampler, "The sampler").with_fix(move_into_sampler(cx, &shuffle, &sampler)))
 }
 
 fn move_into_sampler<'c>(cx: &Context<'c>, shuffle: &Node<'c>, sampler: &Node<'c>) -> Option<Fix> {
-    let patch = unset(cx, cx.patch(), shuffle, false.into());
+    let patch = if is_only_here(cx, shuffle) {
+        cx.patch().remove(shuffle)
+    } else {
+        cx.patch().replace(shuffle, false)
+    };
     let shuffles_by_default = sampler.is_type(&["DefaultSampler", "InfiniteSampler"]);
     match sampler.flag("shuffle") {
         Some(stated) if !stated.value => {
             patch.replace(&stated.node, true).finish("Move `shuffle` into the sampler")
         }
         None if !shuffles_by_default => patch.finish("Leave the order to the sampler"),
-        _ => patch.finish_safe("Leave shuffling to the sampler"),
+        stated => {
+            let is_known = stated.is_some() || sampler.lacks("shuffle");
+            patch.finish_safe_if(is_known, "Leave shuffling to the sampler")
+        }
     }
 }
 
-/// Removes an option, or overrides it with `neutral` if a base sets it.
-fn unset<'c>(cx: &Context, patch: Patch<'c>, option: &Node<'c>, neutral: Literal) -> Patch<'c> {
-    let is_only_here =
-        option.is_set_in(cx.config.path()) && option.entry().is_some_and(|it| it.overrode.is_none());
-    if is_only_here { patch.remove(option) } else { patch.replace(option, neutral) }
+fn is_only_here(cx: &Context, option: &Node) -> bool {
+    option.is_set_in(cx.config.path()) && option.entry().is_some_and(|it| it.overrode.is_none())
 }

@@ -1,7 +1,7 @@
 use trainlint_analysis::frameworks::openmmlab::{Fact, Node, Split};
 
-use crate::Severity;
-use crate::engine::config::{Context, Mistake};
+use crate::engine::config::{Context, Literal, Mistake, Patch};
+use crate::{Fix, Severity};
 
 const DEFAULT: i64 = 255;
 
@@ -37,24 +37,26 @@ fn mistake<'c>(cx: &Context<'c>, padding: &Fact<'c, i64>) -> Option<Mistake> {
     let (pad, index) = (padding.value, ignored.value);
     let message =
         format!("Masks are padded with {pad}, but `{head}` ignores {index}, so the padding {outcome}");
-    let mut mistake =
-        Mistake::new(message).with_severity(if is_a_class { Severity::Warning } else { Severity::Error });
+    let severity = match (cx.setup.may_pad_masks(), is_a_class) {
+        (false, _) => Severity::Info,
+        (true, true) => Severity::Warning,
+        (true, false) => Severity::Error,
+    };
+    let mut mistake = Mistake::new(message).with_severity(severity);
     for (ignored, head) in &wrong {
         mistake = mistake.because(&ignored.node, format!("`{head}` ignores {}", ignored.value));
     }
     mistake = mistake.because(&padding.node, format!("Masks are padded with {pad}"));
 
     let in_heads = wrong.iter().fold(cx.patch(), |patch, (_, head)| {
-        let value = patch.spelled_like(&padding.node, head, pad);
+        let value = spelled(&patch, padding, head);
         patch.set(head, "ignore_index", value)
     });
     let in_heads = in_heads.finish(format!("Set `ignore_index={pad}` on every head"));
-    let in_padding = heads.iter().all(|(other, _)| other.value == index).then(|| {
-        let path = if padding.node.value.as_dict().is_some() { "seg_pad_val" } else { "" };
-        cx.patch().set(&padding.node, path, index).finish(format!("Pad masks with {index}"))
-    });
-    // Masks are unsigned bytes, and ignoring a class would drop it from training.
-    let in_padding = in_padding.flatten().filter(|_| (0..=255).contains(&index));
+    // Masks are unsigned bytes.
+    let can_pad_with_it = heads.iter().all(|(other, _)| other.value == index) && (0..=255).contains(&index);
+    let in_padding = if can_pad_with_it { pad_with(cx, padding, ignored) } else { None };
+    // A head that ignored a class would never learn it.
     Some(if is_a_class {
         mistake.with_fix(in_padding)
     } else if (0..classes).contains(&index) {
@@ -63,4 +65,17 @@ fn mistake<'c>(cx: &Context<'c>, padding: &Fact<'c, i64>) -> Option<Mistake> {
     } else {
         mistake.with_fix(in_heads).with_fix(in_padding)
     })
+}
+
+fn pad_with<'c>(cx: &Context<'c>, padding: &Fact<'c, i64>, ignored: &Fact<'c, i64>) -> Option<Fix> {
+    let path = if padding.node.value.as_dict().is_some() { "seg_pad_val" } else { "" };
+    let patch = cx.patch();
+    let value = spelled(&patch, ignored, &padding.node);
+    patch.set(&padding.node, path, value).finish(format!("Pad masks with {}", ignored.value))
+}
+
+/// The label as the config writes it, unless it is a default.
+fn spelled(patch: &Patch, label: &Fact<i64>, target: &Node) -> Literal {
+    let stated = label.node.value.as_int().and_then(|_| patch.spell(label.node.value, target));
+    stated.unwrap_or(label.value.into())
 }

@@ -35,17 +35,26 @@ impl Literal {
 
     /// `None` if a part of the value is unknown, or cannot be written without an import.
     pub fn of(value: &Value) -> Option<Self> {
-        Some(match &value.data {
-            Data::Unknown | Data::Reference(_) | Data::Object(..) => return None,
-            Data::Dict(dict) if !dict.is_exact() => return None,
+        Self::with_parts(value, &Self::of)
+    }
+
+    /// As [`Self::of`], where `part` writes what a dict or a list holds.
+    pub(super) fn with_parts(value: &Value, part: &dyn Fn(&Value) -> Option<Self>) -> Option<Self> {
+        match &value.data {
+            Data::Unknown | Data::Reference(_) | Data::Object(..) => None,
+            Data::Dict(dict) if !dict.is_exact() => None,
             Data::Dict(dict) if dict.entries().all(|entry| entry.key.as_str().is_some_and(is_identifier)) => {
-                let entries =
-                    dict.entries().map(|it| Some((it.key.as_str()?.to_owned(), Self::of(&it.value)?)));
-                Self::Dict(entries.collect::<Option<_>>()?)
+                let entries = dict.entries().map(|it| Some((it.key.as_str()?.to_owned(), part(&it.value)?)));
+                entries.collect::<Option<_>>().map(Self::Dict)
             }
-            Data::List(items) => Self::List(items.iter().map(Self::of).collect::<Option<_>>()?),
-            _ => value.parts().all(|part| Self::of(part).is_some()).then(|| Self::code(value))?,
-        })
+            Data::List(items) => items.iter().map(part).collect::<Option<_>>().map(Self::List),
+            _ if value.parts().all(|part| Self::of(part).is_some()) => Some(Self::code(value)),
+            _ => None,
+        }
+    }
+
+    pub fn string(text: &str) -> Self {
+        Self::Code(format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'")))
     }
 
     /// This dict, made to replace the inherited one.

@@ -1,10 +1,13 @@
 //! Builds a fix from changes to the resolved config. It edits the checked file and never a base: an
 //! inherited value is overridden in whatever way the file's mode allows.
 
+mod comments;
 mod container;
 mod literal;
+mod variables;
 
 use trainlint_analysis::config::{BASE_KEY, Config, Mode, ProblemKind, Value, is_identifier};
+use trainlint_analysis::frameworks::openmmlab::Node;
 use trainlint_analysis::python::syntax::{ExprId, ExprKind, StmtId, StmtKind, Tree};
 use trainlint_analysis::source::Location;
 use trainlint_analysis::{TextRange, TextSize};
@@ -13,7 +16,6 @@ use self::container::{Container, indent_at, line_around};
 pub(crate) use self::literal::Literal;
 use self::literal::{Segment, Style};
 use crate::{Edit, Fix};
-use trainlint_analysis::frameworks::openmmlab::Node;
 
 /// Each change may turn out to be impossible, and then there is no fix at all.
 pub(crate) struct Patch<'c> {
@@ -93,8 +95,10 @@ impl<'c> Patch<'c> {
     pub fn rename(self, node: &Node<'c>, name: &str) -> Self {
         self.attempt(|patch| {
             let (key, old) = (&node.entry()?.key_location, node.key()?);
-            let is_plain = key.text().trim_matches(['\'', '"']) == old;
-            is_plain.then(|| patch.replace_text(key, &Literal::code(key.text().replace(old, name))))?
+            if key.text().trim_matches(['\'', '"']) != old {
+                return None;
+            }
+            patch.replace_text(key, &Literal::code(key.text().replace(old, name)))
         })
     }
 
@@ -117,23 +121,22 @@ impl<'c> Patch<'c> {
         })
     }
 
-    /// Whether a variable of this file is set before any place at which `target` could be written.
-    pub fn can_use(&self, variable: &str, target: &Node) -> bool {
-        let assignments = || self.config.assignments.iter();
-        let Some(position) = assignments().rposition(|assignment| assignment.name == variable) else {
-            return false;
-        };
-        let is_here = |node: &Node| self.expr_at(&node.value.origin).map(|_| node.value.origin.range.start());
-        let defined = self.config.assignments[position].target.range.start();
-        target.ancestors().filter_map(is_here).all(|start| start > defined)
-    }
-
-    /// The variable through which this file writes `source`, if `target` can use it too, or else `fallback`.
-    pub fn spelled_like(&self, source: &Node, target: &Node, fallback: impl Into<Literal>) -> Literal {
-        match self.expr_at(&source.value.written).and_then(|id| self.kind(id)) {
-            Some(ExprKind::Name(name)) if self.can_use(name, target) => Literal::code(name),
-            _ => fallback.into(),
+    /// Takes a key out of the result, whichever file sets it. The old generation cannot, if a base does.
+    pub fn unset(self, node: &Node<'c>) -> Self {
+        let Some(entry) = node.entry() else { return self.remove(node) };
+        if node.is_set_in(self.config.path()) && entry.overrode.is_none() {
+            return self.remove(node);
         }
+        let root = if self.config.mode == Mode::Lazy { String::new() } else { format!("{BASE_KEY}.") };
+        let patch =
+            if node.is_set_in(self.config.path()) { self.remove_text(&node.value.written) } else { self };
+        patch.attempt(|patch| {
+            if !patch.can_edit_bases && patch.config.mode != Mode::Lazy {
+                return None;
+            }
+            patch.new_statements.push(format!("{root}{}.pop('{}')", node.parent()?, node.key()?));
+            Some(())
+        })
     }
 
     /// A fix that needs the user's judgement.
@@ -143,20 +146,26 @@ impl<'c> Patch<'c> {
         }
         let is_broken =
             self.config.problems.iter().any(|problem| matches!(problem.kind, ProblemKind::Syntax));
-        let tree = self.tree().filter(|_| self.is_possible && !is_broken)?;
+        if !self.is_possible || is_broken {
+            return None;
+        }
+        let tree = self.tree()?;
         let mut edits = self.statement_edits(tree)?;
         edits.extend(self.replacements);
         edits.extend(self.containers.into_iter().flat_map(Container::edits));
+        comments::keep(tree, &mut edits)?;
         edits.sort_by_key(|edit| (edit.location.range.start(), edit.location.range.end()));
         edits.dedup();
-        let is_disjoint =
-            edits.windows(2).all(|pair| pair[0].location.range.end() <= pair[1].location.range.start());
-        (is_disjoint && !edits.is_empty()).then(|| Fix::new(title, false, edits))
+        let overlap = |pair: &[Edit]| pair[0].location.range.end() > pair[1].location.range.start();
+        if edits.is_empty() || edits.windows(2).any(overlap) {
+            return None;
+        }
+        Some(Fix::new(title, false, edits))
     }
 
-    /// The one evident correction.
-    pub fn finish_safe(self, title: impl Into<String>) -> Option<Fix> {
-        self.finish(title).map(|fix| Fix { safe: true, ..fix })
+    /// A fix that is safe if `is_evident`: the run is sure to crash, and this is the one way to cure it.
+    pub fn finish_safe_if(self, is_evident: bool, title: impl Into<String>) -> Option<Fix> {
+        self.finish(title).map(|fix| Fix { safe: is_evident, ..fix })
     }
 
     fn attempt(mut self, change: impl FnOnce(&mut Self) -> Option<()>) -> Self {
@@ -188,6 +197,11 @@ impl<'c> Patch<'c> {
     }
 
     /// Writes a key that this file does not set. `nodes` lead from the top to the last one that exists.
+    ///
+    /// The key goes into the innermost dict on its way that this file writes, or else into a new top-level
+    /// one, and merging carries it to its place. Merging does not enter a list, so an item of an inherited
+    /// list is assigned through `_base_` under mmengine, and under mmcv the whole list is written again.
+    /// A lazy config merges nothing, and always gets an assignment.
     fn add(&mut self, nodes: &[Node<'c>], missing: &[Segment], value: Literal) -> Option<()> {
         let mut steps = nodes.iter().map(segment_of).collect::<Option<Vec<_>>>()?;
         steps.extend(missing);
@@ -251,7 +265,9 @@ impl<'c> Patch<'c> {
     }
 
     fn replace_text(&mut self, location: &Location, value: &Literal) -> Option<()> {
-        (location.path() == self.config.path()).then_some(())?;
+        if location.path() != self.config.path() {
+            return None;
+        }
         let indent = indent_at(location.source.text(), location.range.start());
         let mut text = value.render("", Style { indent, braces: None });
         if location.text().starts_with('"') && text.starts_with('\'') && !text.contains('"') {
@@ -268,9 +284,10 @@ impl<'c> Patch<'c> {
         let line = line_around(text, statement.range.end());
         let rest = text[TextRange::new(statement.range.end(), line.end())].trim();
         let starts_line = line_around(text, statement.range.start()).start() == statement.range.start();
-        (is_plain && starts_line && !rest.starts_with(';')).then_some(())?;
-        let end = if rest.is_empty() { line.end() } else { statement.range.end() };
-        self.removed_statements.push(TextRange::new(statement.range.start(), end));
+        if !is_plain || !starts_line || rest.starts_with(';') {
+            return None;
+        }
+        self.removed_statements.push(TextRange::new(statement.range.start(), line.end()));
         Some(())
     }
 
@@ -306,12 +323,16 @@ impl<'c> Patch<'c> {
 
     fn dict_literal(&self, node: &Node) -> Option<ExprId> {
         let tree = self.tree()?;
-        self.expr_at(&node.value.origin).filter(|&id| Container::is_dict(tree, id))
+        let id = self.expr_at(&node.value.origin)?;
+        if Container::is_dict(tree, id) { Some(id) } else { None }
     }
 
     /// The expression of the checked file that is exactly at `location`.
     fn expr_at(&self, location: &Location) -> Option<ExprId> {
-        let tree = self.tree().filter(|_| location.path() == self.config.path())?;
+        if location.path() != self.config.path() {
+            return None;
+        }
+        let tree = self.tree()?;
         // Expressions are nearly in the order of their ends, so the search starts where it should be.
         let start = tree.exprs.partition_point(|expr| expr.range.end() < location.range.end());
         let mut ids = (start..tree.exprs.len()).chain(0..start).map(|index| ExprId(index as u32));
