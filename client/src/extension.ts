@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { explainCrash } from "./explain";
 import { Pages } from "./pages";
 import type { Summary } from "./protocol";
+import { Interpreter } from "./python";
 import { ResolvedConfigs } from "./resolved";
 import { Server } from "./server";
 import { watchTerminals } from "./terminal";
@@ -12,13 +13,15 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   anchorSchema(context);
   const output = vscode.window.createOutputChannel("trainlint", { log: true });
-  const server = new Server(context.extensionPath, output);
+  const interpreter = new Interpreter(output);
+  const server = new Server(context.extensionPath, output, interpreter);
   const pages = new Pages(context.extensionUri);
   const resolved = new ResolvedConfigs(server);
   const activeFile = () => vscode.window.activeTextEditor?.document.uri;
 
   context.subscriptions.push(
     output,
+    interpreter,
     server,
     pages,
     resolved,

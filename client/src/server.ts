@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { type Binary, chooseBinary, versionOf } from "./binary";
 import type { Commands } from "./protocol";
+import type { Interpreter } from "./python";
 import { Status } from "./status";
 import { messageOf, plain } from "./text";
 
@@ -19,7 +20,10 @@ export class Server implements vscode.Disposable {
   constructor(
     private readonly extensionFolder: string,
     private readonly output: vscode.LogOutputChannel,
-  ) {}
+    private readonly interpreter: Interpreter,
+  ) {
+    interpreter.onDidChange(() => this.sendInterpreter());
+  }
 
   restart(): Promise<void> {
     return (this.settled = this.stop().then(() => this.start()));
@@ -95,16 +99,27 @@ export class Server implements vscode.Disposable {
       const client = new lsp.LanguageClient("trainlint", executable, clientOptions(this.output));
       client.onNotification("trainlint/didCheck", () => this.checked.fire());
       client.onDidChangeState(({ newState }) => {
+        // The client restarts a server that has crashed, and the new one must be told too.
+        this.sendInterpreter();
         if (newState === lsp.State.Running) this.status.running(version);
         else if (newState === lsp.State.Starting) this.status.starting();
         else this.status.stopped();
       });
       await client.start();
       this.client = client;
+      this.sendInterpreter();
     } catch (error) {
       this.status.stopped();
       void this.reportFailure(binary, error);
     }
+  }
+
+  private sendInterpreter(): void {
+    const python = this.interpreter.path;
+    if (python === undefined || !this.client?.isRunning()) return;
+    this.client
+      .sendNotification("trainlint/didChangePython", { python })
+      .catch((error: unknown) => this.output.warn(messageOf(error)));
   }
 
   private async reportFailure({ command, bundled }: Binary, error: unknown): Promise<void> {
@@ -139,7 +154,7 @@ function clientOptions(outputChannel: vscode.LogOutputChannel): lsp.LanguageClie
     ],
     outputChannel,
     revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
-    initializationOptions: { hostsCommands: true },
+    initializationOptions: { hostsCommands: true, awaitPython: true },
     markdown: { isTrusted: { enabledCommands: ["trainlint.showRule", "trainlint.explainCrash"] } },
     middleware: {
       handleDiagnostics(uri, diagnostics, next) {

@@ -47,6 +47,19 @@ export const SCENARIOS: Record<string, (code: Workbench, project: string) => Pro
     await code.active(".tab.active", "model.py").waitFor();
   },
 
+  async "bases come from the selected interpreter"(code, project) {
+    const mmseg = "env/lib/python3.10/site-packages/mmseg";
+    for (const name of ["env/bin/python", "env/pyvenv.cfg", `${mmseg}/__init__.py`]) write(project, name, "");
+    write(project, `${mmseg}/.mim/configs/loader.py`, "train_dataloader = dict(num_workers=64)\n");
+    write(project, "installed.py", "_base_ = 'mmseg::loader.py'\n");
+    await code.open("installed.py");
+    await code.notification("Select the interpreter that you train with").waitFor();
+
+    await code.command("Python: Select Interpreter");
+    await code.active(".squiggly-warning").waitFor(ATTACHED);
+    fs.rmSync(path.join(project, "installed.py"));
+  },
+
   async "the resolved config follows edits"(code) {
     await code.open(CONFIG, "768");
     await code.command("trainlint: Show Resolved Config");

@@ -6,6 +6,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 import { parseArgs } from "node:util";
 import { buildServer, packageExtension, ROOT } from "../../client/scripts/vsix";
+import { packagePython } from "./python";
 
 export interface Tools {
   /** A temporary folder, which is also the editors' home. */
@@ -47,7 +48,9 @@ export async function prepare(): Promise<Tools> {
     ...["--user-data-dir", path.join(home, "data")],
     ...["--extensions-dir", extensions],
   ];
-  execFileSync(node, [...args, "--install-extension", path.resolve(vsix)], { env: environment(home) });
+  const packages = [path.resolve(vsix), await packagePython(path.join(home, "python"))];
+  const installs = packages.flatMap((file) => ["--install-extension", file]);
+  execFileSync(node, [...args, ...installs], { env: environment(home) });
   const extension = fs.readdirSync(extensions).find((name) => name.startsWith("trainlint.")) ?? "";
   const server = path.join(extensions, extension, "bin/trainlint");
   return { home, project, codeServer: [node, ...args], server, nvim, chromium };

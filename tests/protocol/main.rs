@@ -12,6 +12,7 @@ mod notebooks;
 #[path = "../cli/project.rs"]
 #[allow(dead_code, reason = "the command line's tests use the rest")]
 mod project;
+mod python;
 mod robustness;
 mod settings;
 mod workspace;

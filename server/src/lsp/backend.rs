@@ -11,7 +11,7 @@ use trainlint_rules::Lang;
 use super::documents::notebook;
 use super::options::{Options, workspace_folders};
 use super::session::{Session, lock};
-use super::{actions, commands, configs, convert, diagnostics, hover, logs};
+use super::{actions, commands, configs, convert, diagnostics, hover, logs, python};
 
 pub struct Backend {
     client: Client,
@@ -128,6 +128,10 @@ impl Backend {
 
     pub async fn did_close_notebook(&self, params: notebook::DidClose) {
         self.session().edit(|documents| documents.close_notebook(params));
+    }
+
+    pub async fn did_change_python(&self, params: python::DidChange) {
+        self.session().select_python(params.python.into());
     }
 
     pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {

@@ -1,5 +1,6 @@
 //! Keeps the client's diagnostics equal to what the latest snapshot comes to.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use trainlint_rules::settings::SettingsError;
 
 use super::convert;
 use super::documents::{Document, Edition};
+use super::python::Python;
 use super::session::{Session, lock};
 use super::snapshot::Snapshot;
 
@@ -19,6 +21,8 @@ pub struct Report {
     sheets: BTreeMap<Url, Sheet>,
     /// Each is shown as a message when it first appears.
     warnings: BTreeSet<String>,
+    /// That a package was not found. It is shown once for each interpreter, however many files need it.
+    notices: BTreeMap<Python, String>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -61,7 +65,11 @@ pub fn of_code(session: &Session, snapshot: &Snapshot) -> Report {
     let open = snapshot.documents.all().filter(|document| document.is_code());
     let paths: BTreeSet<_> = open.map(|document| document.path.as_path()).collect();
     for &path in &paths {
-        report.extend(snapshot.findings(path).iter().filter_map(|finding| snapshot.diagnostic(finding)));
+        let findings = snapshot.findings(path);
+        report.extend(findings.iter().filter_map(|finding| snapshot.diagnostic(finding)));
+        let notice =
+            findings.iter().find_map(|finding| snapshot.python.notice(finding, snapshot.options.lang));
+        report.notices.extend(notice.map(|notice| (snapshot.python.clone(), notice)));
         if let Some(error) = &snapshot.checked(path).bad_settings {
             report.add_bad_settings(snapshot, error);
         }
@@ -76,7 +84,7 @@ impl Report {
         let open = snapshot.documents.all().filter(|document| is_covered(document));
         let sheet = |edition| Sheet { edition: Some(edition), diagnostics: Vec::new() };
         let sheets = open.map(|document| (document.uri.clone(), sheet(document.edition))).collect();
-        Self { sheets, warnings: BTreeSet::new() }
+        Self { sheets, ..Self::default() }
     }
 
     pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = (Url, Diagnostic)>) {
@@ -121,5 +129,10 @@ impl Report {
             session.show_message(MessageType::WARNING, warning).await;
         }
         self.warnings = wanted.warnings;
+        for (python, notice) in wanted.notices {
+            if let Entry::Vacant(untold) = self.notices.entry(python) {
+                session.show_message(MessageType::WARNING, untold.insert(notice)).await;
+            }
+        }
     }
 }

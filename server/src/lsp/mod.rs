@@ -16,6 +16,7 @@ mod hover;
 mod logs;
 mod options;
 mod plain;
+mod python;
 mod session;
 mod snapshot;
 mod unc;
@@ -61,6 +62,7 @@ async fn serve(lang: Lang, lang_is_chosen: bool) -> Ending {
         .custom_method("notebookDocument/didOpen", Backend::did_open_notebook)
         .custom_method("notebookDocument/didChange", Backend::did_change_notebook)
         .custom_method("notebookDocument/didClose", Backend::did_close_notebook)
+        .custom_method("trainlint/didChangePython", Backend::did_change_python)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
         .finish();
     let service = service.map_response(|response| response.map(backend::advertise_notebooks));

@@ -8,6 +8,8 @@ use tower_lsp::lsp_types::{InitializeParams, MarkupKind};
 use trainlint_analysis::workspace::normalize;
 use trainlint_rules::Lang;
 
+use super::python::Python;
+
 /// Long enough to pass over the half-typed states between keystrokes.
 const DEBOUNCE_MS: u64 = 150;
 
@@ -16,6 +18,8 @@ pub struct Options {
     pub debounce: Duration,
     /// The client registers the commands itself and shows their results, as the VS Code extension does.
     pub hosts_commands: bool,
+    /// The interpreter at the start.
+    pub python: Python,
     pub watches_files: bool,
     pub versioned_edits: bool,
     pub creates_progress: bool,
@@ -33,6 +37,8 @@ pub struct Options {
 struct InitializationOptions {
     debounce_ms: Option<u64>,
     hosts_commands: bool,
+    python: Option<PathBuf>,
+    await_python: bool,
 }
 
 impl Options {
@@ -55,6 +61,7 @@ impl Options {
             lang,
             debounce: Duration::from_millis(given.debounce_ms.unwrap_or(DEBOUNCE_MS)),
             hosts_commands: given.hosts_commands,
+            python: if given.await_python { Python::Awaited } else { given.python.into() },
             watches_files: workspace.did_change_watched_files.and_then(|it| it.dynamic_registration)
                 == Some(true),
             versioned_edits: workspace.workspace_edit.and_then(|it| it.document_changes) == Some(true),

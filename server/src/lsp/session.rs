@@ -16,6 +16,7 @@ use super::commands::{ClosedFiles, Jobs};
 use super::disk::WatchedDisk;
 use super::documents::{Documents, Edition};
 use super::options::Options;
+use super::python::Python;
 use super::snapshot::{Scans, Snapshot};
 
 /// Results about files that nothing uses any more, such as each half-typed base, are dropped this often.
@@ -37,6 +38,7 @@ pub struct Session {
 
 struct State {
     documents: Arc<Documents>,
+    python: Python,
     disk: Arc<WatchedDisk>,
     files: Overlay,
     workspace: Arc<Workspace>,
@@ -49,6 +51,7 @@ impl Session {
     pub fn new(client: Client, options: Options, folders: Vec<PathBuf>) -> Self {
         let mut documents = Documents::default();
         documents.folders = folders;
+        let state = State::new(Arc::new(documents), options.python.clone());
         Self {
             client,
             options: Arc::new(options),
@@ -57,7 +60,7 @@ impl Session {
             page_files: Mutex::default(),
             disk_hint: Notify::new(),
             scans: Mutex::default(),
-            state: Mutex::new(State::new(Arc::new(documents))),
+            state: Mutex::new(state),
             revision: watch::Sender::new(()),
         }
     }
@@ -68,16 +71,30 @@ impl Session {
         self.record(change);
     }
 
+    /// Any result may rest on the environment, so none is kept.
+    pub fn select_python(&self, python: Python) {
+        let mut state = lock(&self.state);
+        if state.python == python {
+            return;
+        }
+        state.workspace = Arc::new(Workspace::on(python.machine(), Arc::new(state.files.clone())));
+        state.python = python;
+        drop(state);
+        lock(&self.closed_files).distrust_all();
+        self.refresh();
+    }
+
     pub fn snapshot(&self) -> Snapshot {
         let mut state = lock(&self.state);
         // The findings in closed files rely on what the disk has noted.
         if state.states_since_sweep > STATES_BETWEEN_SWEEPS && lock(&self.closed_files).is_empty() {
-            *state = State::new(Arc::clone(&state.documents));
+            *state = State::new(Arc::clone(&state.documents), state.python.clone());
         }
         state.catch_up();
         Snapshot {
             options: Arc::clone(&self.options),
             documents: Arc::clone(&state.documents),
+            python: state.python.clone(),
             workspace: Arc::clone(&state.workspace),
             scans: Arc::clone(&lock(&self.scans)),
         }
@@ -144,13 +161,13 @@ impl Session {
 }
 
 impl State {
-    fn new(documents: Arc<Documents>) -> Self {
+    fn new(documents: Arc<Documents>, python: Python) -> Self {
         let disk = Arc::new(WatchedDisk::default());
         let files = Overlay::over(disk.clone());
         let mut pending = Changes::default();
         documents.all().for_each(|document| pending.add(&Change::Edited(document.path.clone())));
-        let workspace = Arc::new(Workspace::new(Arc::new(files.clone())));
-        Self { documents, disk, files, workspace, pending, states_since_sweep: 0 }
+        let workspace = Arc::new(Workspace::on(python.machine(), Arc::new(files.clone())));
+        Self { documents, python, disk, files, workspace, pending, states_since_sweep: 0 }
     }
 
     fn catch_up(&mut self) {

@@ -12,10 +12,12 @@ use trainlint_rules::{Finding, check_file};
 
 use super::documents::{Document, Documents};
 use super::options::Options;
+use super::python::Python;
 
 pub struct Snapshot {
     pub options: Arc<Options>,
     pub documents: Arc<Documents>,
+    pub python: Python,
     pub workspace: Arc<Workspace>,
     pub scans: Arc<Scans>,
 }

@@ -32,6 +32,8 @@ pub struct ClosedFiles {
     files: BTreeMap<PathBuf, Arc<Outcome>>,
     /// What has changed since they were checked.
     unheard: Changes,
+    /// Another interpreter has been selected since they were checked.
+    is_all_stale: bool,
     /// While a check runs, the changes since its snapshot are kept for its results.
     running: usize,
 }
@@ -53,6 +55,10 @@ impl ClosedFiles {
         if !self.is_empty() {
             self.unheard.add(change);
         }
+    }
+
+    pub fn distrust_all(&mut self) {
+        self.is_all_stale = !self.is_empty();
     }
 
     /// One for each cause, as `check` gives them. An open file always shows its own.
@@ -165,13 +171,15 @@ pub fn each_file<T: Send>(
 pub async fn recheck_closed_files(session: Arc<Session>) {
     let mut revisions = session.revisions(QUIET);
     while revisions.next().await.is_some() {
-        let (changes, files) = match &mut *lock(&session.closed_files) {
-            closed if closed.running > 0 || closed.unheard.is_empty() => continue,
-            closed => (closed.unheard.take(), closed.files.clone()),
+        let (changes, is_all_stale, files) = match &mut *lock(&session.closed_files) {
+            closed if closed.running > 0 || (closed.unheard.is_empty() && !closed.is_all_stale) => continue,
+            closed => (closed.unheard.take(), std::mem::take(&mut closed.is_all_stale), closed.files.clone()),
         };
         let shared = Arc::clone(&session);
         let recheck = move |snapshot: &Snapshot| {
-            for (path, old) in files.iter().filter(|(_, outcome)| outcome.inputs.affected_by(&changes)) {
+            for (path, old) in
+                files.iter().filter(|(_, outcome)| is_all_stale || outcome.inputs.affected_by(&changes))
+            {
                 let new = Outcome::of(snapshot, snapshot.workspace.reader(), path, old.target.clone());
                 // A later check of the whole workspace may have replaced it meanwhile.
                 let mut closed = lock(&shared.closed_files);
