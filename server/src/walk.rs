@@ -115,10 +115,15 @@ fn walk(workspace: &Workspace, root: &Path, overrides: &Overrides) -> Vec<(PathB
                 Ok(entry) if is_passed_over(&workspace.reader(), &entry, overrides) => {
                     return WalkState::Skip;
                 }
-                Ok(entry) => (!is_folder(&entry)).then(|| (entry.into_path(), None)),
+                Ok(entry) if is_folder(&entry) => None,
+                Ok(entry) => Some((entry.into_path(), None)),
                 Err(error) => failure(&error),
             };
-            item.map_or(Ok(()), |item| sender.send(item)).map_or(WalkState::Quit, |()| WalkState::Continue)
+            if item.is_some_and(|item| sender.send(item).is_err()) {
+                WalkState::Quit
+            } else {
+                WalkState::Continue
+            }
         })
     });
     drop(sender);

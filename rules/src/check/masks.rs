@@ -2,13 +2,13 @@
 
 use crate::all_rules;
 use crate::engine::masks::scan::Progress;
-use crate::engine::masks::{Plan, Report};
+use crate::engine::masks::{Plan, ScanReport};
 
 impl Plan {
     /// Calls `progress` with the files done and their total after each file, and gives up if it breaks.
-    pub fn scan(&self, progress: &Progress) -> Option<Report> {
+    pub fn scan(&self, progress: &Progress) -> Option<ScanReport> {
         let survey = self.survey(progress)?;
         let faults = all_rules().filter_map(|rule| rule.masks?(&survey)).collect();
-        Some(Report::new(&survey, faults))
+        Some(ScanReport::new(&survey, faults))
     }
 }

@@ -109,11 +109,12 @@ fn ignore(snapshot: &Snapshot, finding: &Finding) -> Option<CodeAction> {
 /// For editors whose hover cannot hold a link to a command.
 fn open_page(snapshot: &Snapshot, finding: &Finding) -> Option<CodeAction> {
     let (options, name) = (&snapshot.options, finding.rule.name);
-    (options.shows_documents && !options.hosts_commands).then(|| {
-        let title = options.lang.pick(format!("Open the page of {name}"), format!("查看 {name} 的说明"));
-        let command = Command::new(title.clone(), SHOW_RULE.into(), Some(vec![name.into()]));
-        CodeAction { command: Some(command), ..quick_fix(snapshot, finding, title) }
-    })
+    if !options.shows_documents || options.hosts_commands {
+        return None;
+    }
+    let title = options.lang.pick(format!("Open the page of {name}"), format!("查看 {name} 的说明"));
+    let command = Command::new(title.clone(), SHOW_RULE.into(), Some(vec![name.into()]));
+    Some(CodeAction { command: Some(command), ..quick_fix(snapshot, finding, title) })
 }
 
 fn quick_fix(snapshot: &Snapshot, finding: &Finding, title: String) -> CodeAction {

@@ -98,8 +98,10 @@ impl Snapshot {
     pub fn workspace_edit(&self, edits: &[Edit]) -> Option<WorkspaceEdit> {
         let mut by_document = BTreeMap::<Url, Vec<TextEdit>>::new();
         for edit in edits.iter().map(Edit::fitted) {
-            let place =
-                self.location(&edit.location).filter(|_| self.closed_cell(&edit.location).is_none())?;
+            if self.closed_cell(&edit.location).is_some() {
+                return None;
+            }
+            let place = self.location(&edit.location)?;
             by_document.entry(place.uri).or_default().push(TextEdit::new(place.range, edit.text));
         }
         Some(self.text_edits(by_document))

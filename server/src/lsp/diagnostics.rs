@@ -17,8 +17,8 @@ use super::snapshot::Snapshot;
 
 /// The diagnostics of every document that has any, or that is open.
 #[derive(Default)]
-pub struct Report {
-    sheets: BTreeMap<Url, Sheet>,
+pub struct Diagnostics {
+    documents: BTreeMap<Url, DocumentDiagnostics>,
     /// Each is shown as a message when it first appears.
     warnings: BTreeSet<String>,
     /// That a package was not found. It is shown once for each interpreter, however many files need it.
@@ -26,7 +26,7 @@ pub struct Report {
 }
 
 #[derive(Clone, Default, PartialEq)]
-struct Sheet {
+struct DocumentDiagnostics {
     edition: Option<Edition>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -40,9 +40,9 @@ impl Notification for DidCheck {
 }
 
 /// One task publishes for each document, so results cannot overtake one another.
-pub async fn publish(session: Arc<Session>, report: fn(&Session, &Snapshot) -> Report) {
+pub async fn publish(session: Arc<Session>, report: fn(&Session, &Snapshot) -> Diagnostics) {
     let mut revisions = session.revisions(session.options.debounce);
-    let mut shown = Report::default();
+    let mut shown = Diagnostics::default();
     while revisions.next().await.is_some() {
         let shared = Arc::clone(&session);
         match session.analyse(move |snapshot| report(&shared, snapshot)).await {
@@ -60,8 +60,8 @@ pub async fn announce_checks(session: Arc<Session>) {
 }
 
 /// Open Python files and notebooks, their settings, and the closed files that "Check workspace" found.
-pub fn of_code(session: &Session, snapshot: &Snapshot) -> Report {
-    let mut report = Report::for_open(snapshot, Document::is_code);
+pub fn of_code(session: &Session, snapshot: &Snapshot) -> Diagnostics {
+    let mut report = Diagnostics::for_open(snapshot, Document::is_code);
     let open = snapshot.documents.all().filter(|document| document.is_code());
     let paths: BTreeSet<_> = open.map(|document| document.path.as_path()).collect();
     for &path in &paths {
@@ -78,18 +78,18 @@ pub fn of_code(session: &Session, snapshot: &Snapshot) -> Report {
     report
 }
 
-impl Report {
+impl Diagnostics {
     /// An open document gets an answer for each version that is checked, even if it is clean.
     pub fn for_open(snapshot: &Snapshot, is_covered: fn(&Document) -> bool) -> Self {
         let open = snapshot.documents.all().filter(|document| is_covered(document));
-        let sheet = |edition| Sheet { edition: Some(edition), diagnostics: Vec::new() };
-        let sheets = open.map(|document| (document.uri.clone(), sheet(document.edition))).collect();
-        Self { sheets, ..Self::default() }
+        let entry = |edition| DocumentDiagnostics { edition: Some(edition), diagnostics: Vec::new() };
+        let documents = open.map(|document| (document.uri.clone(), entry(document.edition))).collect();
+        Self { documents, ..Self::default() }
     }
 
     pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = (Url, Diagnostic)>) {
         for (uri, diagnostic) in diagnostics {
-            self.sheets.entry(uri).or_default().diagnostics.push(diagnostic);
+            self.documents.entry(uri).or_default().diagnostics.push(diagnostic);
         }
     }
 
@@ -111,18 +111,18 @@ impl Report {
     async fn update(&mut self, wanted: Self, session: &Session) {
         // Clearing comes first: a file that was just opened may be among these under another spelling.
         let gone: Vec<_> =
-            self.sheets.keys().filter(|uri| !wanted.sheets.contains_key(uri)).cloned().collect();
+            self.documents.keys().filter(|uri| !wanted.documents.contains_key(uri)).cloned().collect();
         for uri in gone {
-            self.sheets.remove(&uri);
+            self.documents.remove(&uri);
             session.client.publish_diagnostics(uri, Vec::new(), None).await;
         }
-        for (uri, sheet) in wanted.sheets {
+        for (uri, entry) in wanted.documents {
             // The edit that made it stale has already asked for the next round.
-            let is_stale = sheet.edition.is_some() && sheet.edition != session.edition_of(&uri);
-            if !is_stale && self.sheets.get(&uri) != Some(&sheet) {
-                self.sheets.insert(uri.clone(), sheet.clone());
-                let version = sheet.edition.map(|edition| edition.version);
-                session.client.publish_diagnostics(uri, sheet.diagnostics, version).await;
+            let is_stale = entry.edition.is_some() && entry.edition != session.edition_of(&uri);
+            if !is_stale && self.documents.get(&uri) != Some(&entry) {
+                self.documents.insert(uri.clone(), entry.clone());
+                let version = entry.edition.map(|edition| edition.version);
+                session.client.publish_diagnostics(uri, entry.diagnostics, version).await;
             }
         }
         for warning in wanted.warnings.difference(&self.warnings) {

@@ -10,7 +10,7 @@ use trainlint_rules::crashes::{Diagnosis, Log, Project};
 
 use super::commands::{self, EXPLAIN_CRASH};
 use super::convert;
-use super::diagnostics::Report;
+use super::diagnostics::Diagnostics;
 use super::documents::{Document, Kind, text};
 use super::hover::Section;
 use super::session::Session;
@@ -21,8 +21,8 @@ struct Mark {
     hover: String,
 }
 
-pub fn report(_: &Session, snapshot: &Snapshot) -> Report {
-    let mut report = Report::for_open(snapshot, |document| document.kind == Kind::Log);
+pub fn report(_: &Session, snapshot: &Snapshot) -> Diagnostics {
+    let mut report = Diagnostics::for_open(snapshot, |document| document.kind == Kind::Log);
     for log in snapshot.documents.all().filter(|document| document.kind == Kind::Log) {
         report.extend(marks(snapshot, log).iter().map(|mark| (log.uri.clone(), mark.diagnostic.clone())));
     }

@@ -6,7 +6,7 @@ use super::foreground_ignored;
 use crate::Rule;
 use crate::engine::masks::advice::{Advice, prose};
 use crate::engine::masks::plan::Dataset;
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::Survey;
 use crate::engine::masks::{Fault, Label};
 use crate::engine::rule::rule;
@@ -37,7 +37,7 @@ fn check(survey: &Survey) -> Option<Fault> {
         return None;
     }
 
-    let evidence = Evidence::of_datasets(datasets.iter().map(|(dataset, _)| *dataset))?;
+    let affected = Affected::of_datasets(datasets.iter().map(|(dataset, _)| *dataset))?;
     let names = listed(unseen.iter().map(|&class| match scheme.name(class) {
         Some(name) => format!("{class} (`{name}`)"),
         None => class.to_string(),
@@ -46,7 +46,7 @@ fn check(survey: &Survey) -> Option<Fault> {
     let summary = format!(
         "{count} of {} {have} no pixel{}{}: {names}",
         scheme.classes,
-        evidence.in_splits(),
+        affected.in_splits(),
         scheme.after()
     );
     let advice = Advice::new(
@@ -59,5 +59,5 @@ fn check(survey: &Survey) -> Option<Fault> {
             "改正类别列表，或补充含有这些类别的掩码"
         ),
     );
-    Some(evidence.fault(&RULE, summary, advice))
+    Some(affected.fault(&RULE, summary, advice))
 }

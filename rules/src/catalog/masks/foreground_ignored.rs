@@ -5,7 +5,7 @@ use trainlint_data::images::Channels;
 use crate::Rule;
 use crate::engine::masks::advice::{Advice, prose};
 use crate::engine::masks::plan::Dataset;
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::{Survey, Values};
 use crate::engine::masks::{Fault, Label};
 use crate::engine::rule::rule;
@@ -14,14 +14,14 @@ use crate::wording::{agree, counted, listed};
 pub(super) static RULE: Rule = rule!("foreground-ignored", Error).on_masks(check);
 
 fn check(survey: &Survey) -> Option<Fault> {
-    let affected =
+    let datasets =
         Vec::from_iter(survey.datasets().filter(|(dataset, values)| applies(survey, dataset, values)));
-    let is_affected = |dataset: &Dataset| affected.iter().any(|(affected, _)| affected.is(dataset));
+    let is_affected = |dataset: &Dataset| datasets.iter().any(|(other, _)| other.is(dataset));
     let masks = survey.decoded().filter(|(record, facts)| facts.has_ignored && is_affected(record.dataset));
-    let evidence =
-        Evidence::of_files(survey, masks.map(|(record, _)| (record, "has ignored pixels".to_owned())))?;
+    let affected =
+        Affected::of_files(survey, masks.map(|(record, _)| (record, "has ignored pixels".to_owned())))?;
 
-    let &(dataset, values) = affected.first()?;
+    let &(dataset, values) = datasets.first()?;
     let scheme = &dataset.scheme;
     let (ignored, kept): (Vec<i64>, Vec<i64>) =
         values.keys().partition(|&&value| scheme.label(value) == Label::Ignored);
@@ -30,11 +30,11 @@ fn check(survey: &Survey) -> Option<Fault> {
     } else {
         "one class is left: the run reports a perfect score and learns nothing"
     };
-    let (splits, all, after) = (evidence.in_splits(), listed(values.keys()), scheme.after());
+    let (splits, all, after) = (affected.in_splits(), listed(values.keys()), scheme.after());
     let ignores = format!("{} {} ignored{after}", listed(&ignored), agree(ignored.len(), "is", "are"));
-    let count = counted(evidence.count(), "mask");
+    let count = counted(affected.count(), "mask");
     let summary = format!("The masks{splits} hold only {all}, and {ignores} (in {count}), so {result}");
-    Some(evidence.fault(&RULE, summary, advice(dataset, &ignored, &kept)))
+    Some(affected.fault(&RULE, summary, advice(dataset, &ignored, &kept)))
 }
 
 /// Whether some pixels of the dataset are ignored, and the rest are all background or all one class of two.

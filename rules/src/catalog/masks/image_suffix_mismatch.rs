@@ -1,7 +1,7 @@
 use crate::Rule;
 use crate::engine::masks::advice::{Advice, prose};
 use crate::engine::masks::plan::Misnamed;
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::Survey;
 use crate::engine::masks::{Culprit, Fault};
 use crate::engine::rule::rule;
@@ -10,22 +10,22 @@ use crate::wording::{agree, counted};
 pub(super) static RULE: Rule = rule!("image-suffix-mismatch", Error).on_masks(check);
 
 fn check(survey: &Survey) -> Option<Fault> {
-    let affected = || survey.plan.datasets.iter().filter_map(|dataset| Some((dataset, dataset.misnamed()?)));
-    let images = affected().flat_map(|(_, Misnamed { images, wanted, .. })| {
+    let misnamed = || survey.plan.datasets.iter().filter_map(|dataset| Some((dataset, dataset.misnamed()?)));
+    let images = misnamed().flat_map(|(_, Misnamed { images, wanted, .. })| {
         images
             .iter()
             .map(move |path| Culprit { path: path.clone(), detail: format!("does not end in `{wanted}`") })
     });
-    let evidence = Evidence::of_datasets(affected().map(|(dataset, _)| dataset))?.with_files(images);
-    let first = evidence.dataset().misnamed()?;
+    let affected = Affected::of_datasets(misnamed().map(|(dataset, _)| dataset))?.with_files(images);
+    let first = affected.dataset().misnamed()?;
     let summary = format!(
         "{}{} {} not found, because `img_suffix` is '{}'",
-        counted(evidence.count(), "image"),
-        evidence.in_splits(),
-        agree(evidence.count(), "is", "are"),
+        counted(affected.count(), "image"),
+        affected.in_splits(),
+        agree(affected.count(), "is", "are"),
         first.wanted,
     );
-    Some(evidence.fault(&RULE, summary, advice(first)))
+    Some(affected.fault(&RULE, summary, advice(first)))
 }
 
 fn advice(Misnamed { wanted, found, is_all, is_fixed, .. }: &Misnamed) -> Advice {

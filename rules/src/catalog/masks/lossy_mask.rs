@@ -3,7 +3,7 @@ use trainlint_data::images::ImageFormat;
 use crate::Rule;
 use crate::engine::masks::Fault;
 use crate::engine::masks::advice::{Advice, prose};
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::Survey;
 use crate::engine::rule::rule;
 use crate::wording::agree;
@@ -16,8 +16,8 @@ fn check(survey: &Survey) -> Option<Fault> {
             matches!(ImageFormat::from_path(&record.sample.mask), Ok(ImageFormat::Jpeg | ImageFormat::Tiff));
         (record, if named_so { "JPEG data" } else { "JPEG data, despite its name" }.to_owned())
     });
-    let evidence = Evidence::of_files(survey, lossy)?;
-    let summary = format!("{} {} stored as JPEG", evidence.masks(), agree(evidence.count(), "is", "are"));
+    let affected = Affected::of_files(survey, lossy)?;
+    let summary = format!("{} {} stored as JPEG", affected.masks(), agree(affected.count(), "is", "are"));
     let advice = Advice::new(
         prose!(
             "JPEG compression alters the values along every edge, into other classes or into none",
@@ -28,5 +28,5 @@ fn check(survey: &Survey) -> Option<Fault> {
             "从原始标注重新导出 PNG 掩码；直接转换现有文件无法恢复已被改变的像素"
         ),
     );
-    Some(evidence.fault(&RULE, summary, advice))
+    Some(affected.fault(&RULE, summary, advice))
 }

@@ -5,7 +5,7 @@ use trainlint_data::images::{Channels, Colour};
 use crate::Rule;
 use crate::engine::masks::Fault;
 use crate::engine::masks::advice::{Advice, listed_in_chinese, prose};
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::Survey;
 use crate::engine::rule::rule;
 use crate::wording::{agree, listed};
@@ -30,13 +30,16 @@ fn check(survey: &Survey) -> Option<Fault> {
             Some((record, format!("{}, with colours", layout(*count))))
         }
     });
-    let evidence = Evidence::of_files(survey, layered)?;
-    let has = agree(evidence.count(), "has", "have");
+    let affected = Affected::of_files(survey, layered)?;
+    let has = agree(affected.count(), "has", "have");
     let summary =
-        format!("{} {has} several channels, where the loss takes one class id a pixel", evidence.masks());
-    let stored = (has_equal || !colours.is_empty()).then(|| stored_advice(colours));
-    let advice = stored.into_iter().chain(has_palette.then(palette_advice)).reduce(Advice::and)?;
-    Some(evidence.fault(&RULE, summary, advice))
+        format!("{} {has} several channels, where the loss takes one class id a pixel", affected.masks());
+    let advice = match (has_equal || !colours.is_empty(), has_palette) {
+        (true, true) => stored_advice(colours).and(palette_advice()),
+        (true, false) => stored_advice(colours),
+        (false, _) => palette_advice(),
+    };
+    Some(affected.fault(&RULE, summary, advice))
 }
 
 fn palette_advice() -> Advice {

@@ -1,7 +1,7 @@
 use crate::Rule;
 use crate::engine::masks::Fault;
 use crate::engine::masks::advice::{Advice, prose};
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::Survey;
 use crate::engine::rule::rule;
 use crate::wording::agree;
@@ -21,10 +21,10 @@ fn check(survey: &Survey) -> Option<Fault> {
         let how = if turned { " once its EXIF orientation is applied" } else { "" };
         Some((record, format!("{}, but its image is {image}{how}", facts.size)))
     });
-    let evidence = Evidence::of_files(survey, mismatched)?;
+    let affected = Affected::of_files(survey, mismatched)?;
     let differ =
-        agree(evidence.count(), "differs in size from its image", "differ in size from their images");
-    let summary = format!("{} {differ}", evidence.masks());
+        agree(affected.count(), "differs in size from its image", "differ in size from their images");
+    let summary = format!("{} {differ}", affected.masks());
     let advice = if all_turned {
         Advice::new(
             prose!(
@@ -48,5 +48,5 @@ fn check(survey: &Survey) -> Option<Fault> {
             ),
         )
     };
-    Some(evidence.fault(&RULE, summary, advice))
+    Some(affected.fault(&RULE, summary, advice))
 }

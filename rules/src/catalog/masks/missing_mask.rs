@@ -6,7 +6,7 @@ use trainlint_data::images::ImageFormat;
 use crate::Rule;
 use crate::engine::masks::Fault;
 use crate::engine::masks::advice::{Advice, prose};
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::{Record, State, Survey};
 use crate::engine::rule::rule;
 use crate::wording::agree;
@@ -16,9 +16,9 @@ pub(super) static RULE: Rule = rule!("missing-mask", Error).on_masks(check);
 fn check(survey: &Survey) -> Option<Fault> {
     let missing = || survey.records.iter().filter(|record| matches!(record.state, State::Missing));
     let detail = |record: &Record| format!("wanted for `{}`", file_name(record.sample.image.as_deref()));
-    let evidence = Evidence::of_files(survey, missing().map(|record| (record, detail(record))))?;
-    let summary = format!("{} {} not exist", evidence.masks(), agree(evidence.count(), "does", "do"));
-    Some(evidence.fault(&RULE, summary, advice(missing().next()?)))
+    let affected = Affected::of_files(survey, missing().map(|record| (record, detail(record))))?;
+    let summary = format!("{} {} not exist", affected.masks(), agree(affected.count(), "does", "do"));
+    Some(affected.fault(&RULE, summary, advice(missing().next()?)))
 }
 
 fn advice(record: &Record) -> Advice {

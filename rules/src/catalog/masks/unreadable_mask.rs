@@ -4,7 +4,7 @@ use trainlint_data::images::{Library, Obstacle, Refusal};
 
 use crate::engine::masks::Fault;
 use crate::engine::masks::advice::{Advice, prose};
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::{State, Survey};
 use crate::engine::rule::rule;
 use crate::{Rule, Severity};
@@ -29,13 +29,13 @@ fn check(survey: &Survey) -> Option<Fault> {
         }
         State::Missing => None,
     });
-    let evidence = Evidence::of_files(survey, unreadable)?;
-    let summary = format!("{} cannot be read", evidence.masks());
+    let affected = Affected::of_files(survey, unreadable)?;
+    let summary = format!("{} cannot be read", affected.masks());
     let mut of_refusals = Vec::from_iter(refusals.into_iter().map(refusal_advice));
     of_refusals.dedup();
     let advice = obstacles.into_iter().map(advice).chain(of_refusals).reduce(Advice::and)?;
     let severity = if is_certain { Severity::Error } else { Severity::Warning };
-    Some(Fault { severity, ..evidence.fault(&RULE, summary, advice) })
+    Some(Fault { severity, ..affected.fault(&RULE, summary, advice) })
 }
 
 fn refusal_advice(refusal: &Refusal) -> Advice {

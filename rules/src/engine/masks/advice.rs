@@ -18,7 +18,7 @@ impl Advice {
 
     /// For a fault that has two causes.
     pub(crate) fn and(self, other: Self) -> Self {
-        Self::new(self.reason.then(other.reason), self.remedy.then(other.remedy))
+        Self::new(self.reason.followed_by(other.reason), self.remedy.followed_by(other.remedy))
     }
 }
 
@@ -43,7 +43,7 @@ impl Prose {
     }
 
     /// Goes on with another sentence.
-    pub(crate) fn then(self, next: Self) -> Self {
+    pub(crate) fn followed_by(self, next: Self) -> Self {
         self + prose!(". ", "。") + next
     }
 }

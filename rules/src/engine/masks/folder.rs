@@ -8,7 +8,7 @@ use trainlint_data::images::ImageFormat;
 use trainlint_data::images::Library;
 
 use super::plan::{Dataset, NoMasks, Options, Plan, Sample, ends_with, files_under};
-use super::scheme::{Scheme, Step, VOID, classes_of_head};
+use super::scheme::{LabelStep, Scheme, VOID, classes_of_head};
 use crate::wording::counted;
 
 impl Plan {
@@ -46,7 +46,7 @@ impl Plan {
         }
 
         let ignore_index = options.ignore_index.unwrap_or(VOID);
-        let reduce_zero = options.reduce_zero_label.then_some(Step::ReduceZero { void: ignore_index });
+        let reduce_zero = options.reduce_zero_label.then_some(LabelStep::ReduceZero { void: ignore_index });
         let steps = options.map_step().into_iter().chain(reduce_zero).collect();
         let scheme = Scheme { classes: classes_of_head(num_classes), names: Vec::new(), ignore_index, steps };
         let samples = masks.into_iter().map(|mask| Sample { mask, image: None }).collect();

@@ -8,7 +8,7 @@ use trainlint_analysis::source::Location;
 use trainlint_data::images::Library;
 use walkdir::WalkDir;
 
-use super::scheme::{Label, Scheme, Step, classes_of_head};
+use super::scheme::{Label, LabelStep, Scheme, classes_of_head};
 
 /// What the user states. It overrides what a config says.
 #[derive(Clone, Debug, Default)]
@@ -25,8 +25,8 @@ pub struct Options {
 }
 
 impl Options {
-    pub(super) fn map_step(&self) -> Option<Step> {
-        (!self.map.is_empty()).then(|| Step::Map(self.map.clone()))
+    pub(super) fn map_step(&self) -> Option<LabelStep> {
+        (!self.map.is_empty()).then(|| LabelStep::Map(self.map.clone()))
     }
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Dataset {
     /// What loads its masks. `None` for another library or the user's own code.
     pub(crate) library: Option<Library>,
     /// `None` for a plain folder.
-    pub(crate) origin: Option<Origin>,
+    pub(crate) origin: Option<DatasetConfig>,
 }
 
 impl Dataset {
@@ -76,7 +76,7 @@ impl Dataset {
 
 /// Where a config describes a dataset.
 #[derive(Debug)]
-pub(crate) struct Origin {
+pub(crate) struct DatasetConfig {
     /// `train`, `val` or `test`. Splits that are alike share one dataset.
     pub(crate) splits: Vec<&'static str>,
     pub(crate) location: Location,

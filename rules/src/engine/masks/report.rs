@@ -16,7 +16,7 @@ use crate::wording::{counted, listed};
 use crate::{Finding, Lang, Rule, Severity};
 
 #[derive(Debug)]
-pub struct Report {
+pub struct ScanReport {
     /// The mask files that exist, whether or not they could be read.
     pub masks: usize,
     /// By value as stored. Masks of colours have no values.
@@ -38,7 +38,7 @@ pub struct Row {
     pub amount: Amount,
 }
 
-impl Report {
+impl ScanReport {
     pub(crate) fn new(survey: &Survey, faults: Vec<Fault>) -> Self {
         let schemes = || survey.plan.datasets.iter().map(|dataset| &dataset.scheme);
         let mut labels = survey.totals.labels.clone();
@@ -118,13 +118,13 @@ impl Fault {
 }
 
 /// The files and datasets in which a rule has found its fault.
-pub(crate) struct Evidence<'p> {
+pub(crate) struct Affected<'p> {
     /// In the order of the plan, and never empty.
     datasets: Vec<&'p Dataset>,
     files: Vec<Culprit>,
 }
 
-impl<'p> Evidence<'p> {
+impl<'p> Affected<'p> {
     /// `None` if there are no `records`. Each comes with what is wrong with its file.
     pub(crate) fn of_files<'s>(
         survey: &Survey<'p>,
@@ -135,11 +135,11 @@ impl<'p> Evidence<'p> {
     {
         let records = Vec::from_iter(records);
         let has_record = |dataset: &&Dataset| records.iter().any(|(record, _)| record.dataset.is(dataset));
-        let mut evidence = Self::of_datasets(survey.plan.datasets.iter().filter(has_record))?;
+        let mut affected = Self::of_datasets(survey.plan.datasets.iter().filter(has_record))?;
         let culprit = |(record, detail): (&Record, _)| Culprit { path: record.sample.mask.clone(), detail };
-        evidence.files.extend(records.into_iter().map(culprit));
-        evidence.files.dedup_by(|a, b| a.path == b.path);
-        Some(evidence)
+        affected.files.extend(records.into_iter().map(culprit));
+        affected.files.dedup_by(|a, b| a.path == b.path);
+        Some(affected)
     }
 
     pub(crate) fn of_datasets(datasets: impl Iterator<Item = &'p Dataset>) -> Option<Self> {

@@ -79,7 +79,7 @@ impl<'p> Survey<'p> {
     }
 
     /// The masks that could be decoded.
-    pub(crate) fn decoded(&self) -> impl Iterator<Item = (&Record<'p>, &Facts)> {
+    pub(crate) fn decoded(&self) -> impl Iterator<Item = (&Record<'p>, &MaskStats)> {
         self.records.iter().filter_map(|record| match &record.state {
             State::Decoded(facts) => Some((record, facts)),
             State::Missing | State::Unreadable(..) => None,
@@ -96,10 +96,10 @@ pub(crate) struct Record<'p> {
 pub(crate) enum State {
     Missing,
     Unreadable(Obstacle, String),
-    Decoded(Facts),
+    Decoded(MaskStats),
 }
 
-pub(crate) struct Facts {
+pub(crate) struct MaskStats {
     pub(crate) size: Size,
     pub(crate) channels: Channels,
     /// Why the dataset's library does not load it.
@@ -118,7 +118,7 @@ pub(crate) struct Facts {
 impl<'p> Record<'p> {
     fn new(&Use { dataset, sample, .. }: &Use<'p>, mask: &Result<Mask, Undecodable>) -> Self {
         let state = match mask {
-            Ok(mask) => State::Decoded(Facts::new(&dataset.view(mask), dataset, sample)),
+            Ok(mask) => State::Decoded(MaskStats::new(&dataset.view(mask), dataset, sample)),
             Err(error) if is_absent(error) && sample.image.is_some() => State::Missing,
             Err(error) => State::Unreadable(error.obstacle(), error.to_string()),
         };
@@ -130,7 +130,7 @@ fn is_absent(error: &Undecodable) -> bool {
     matches!(error, Undecodable::Io(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
 }
 
-impl Facts {
+impl MaskStats {
     fn new(mask: &Mask, dataset: &Dataset, sample: &Sample) -> Self {
         let label = |value| dataset.scheme.label(value);
         let part = |is_in: &dyn Fn(i64) -> bool| {

@@ -22,11 +22,11 @@ pub(crate) struct Scheme {
     pub(crate) names: Vec<String>,
     pub(crate) ignore_index: i64,
     /// What happens to a value between the file and the loss, in order.
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Vec<LabelStep>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
+pub(crate) enum LabelStep {
     /// What the user says that their own code does.
     Map(BTreeMap<i64, i64>),
     /// mmsegmentation casts every mask to `uint8`.
@@ -51,24 +51,26 @@ impl Scheme {
     /// The value that the loss gets, and whether a cast changed its meaning on the way.
     pub(crate) fn load(&self, stored: i64) -> (i64, bool) {
         self.steps.iter().fold((stored, false), |(value, wrapped), step| match step {
-            Step::Map(map) | Step::Subset(map) => (map.get(&value).copied().unwrap_or(value), wrapped),
+            LabelStep::Map(map) | LabelStep::Subset(map) => {
+                (map.get(&value).copied().unwrap_or(value), wrapped)
+            }
             // A wider type's own void value becomes 255, as its author would wish.
-            Step::CastToByte => (value & 0xff, !matches!(value, -1..=255 | 0xffff)),
-            Step::ReduceZero { void } if value == 0 || value == *void => (*void, wrapped),
-            Step::ReduceZero { .. } => (value.saturating_sub(1), wrapped),
+            LabelStep::CastToByte => (value & 0xff, !matches!(value, -1..=255 | 0xffff)),
+            LabelStep::ReduceZero { void } if value == 0 || value == *void => (*void, wrapped),
+            LabelStep::ReduceZero { .. } => (value.saturating_sub(1), wrapped),
         })
     }
 
     pub(crate) fn reduces_zero(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::ReduceZero { .. }))
+        self.steps.iter().any(|step| matches!(step, LabelStep::ReduceZero { .. }))
     }
 
     /// The words that say which options have altered the values, with a space in front.
     pub(crate) fn after(&self) -> String {
         let options = self.steps.iter().filter_map(|step| match step {
-            Step::Map(_) => Some("`--map`"),
-            Step::ReduceZero { .. } => Some("`reduce_zero_label`"),
-            Step::CastToByte | Step::Subset(_) => None,
+            LabelStep::Map(_) => Some("`--map`"),
+            LabelStep::ReduceZero { .. } => Some("`reduce_zero_label`"),
+            LabelStep::CastToByte | LabelStep::Subset(_) => None,
         });
         match Vec::from_iter(options).join(" and ") {
             options if options.is_empty() => options,

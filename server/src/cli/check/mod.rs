@@ -21,7 +21,7 @@ pub use self::args::Args;
 use self::input::Input;
 pub use self::input::settings_error;
 use super::Outcome;
-use super::output::{Format, Report, statistics};
+use super::output::{Format, Results, statistics};
 use crate::merge;
 use crate::walk::Target;
 
@@ -42,7 +42,7 @@ pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
         finding.severity >= target.map_or(Severity::Warning, |target| target.settings.fail_on)
     };
     let findings = merge::merged(&input.workspace.reader(), &result.remaining);
-    match print(args, &input, &result, &Report { findings: &findings, fails: &fails, lang }) {
+    match print(args, &input, &result, &Results { findings: &findings, fails: &fails, lang }) {
         // `| head` has seen enough, but the exit code still tells of the findings.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         printed => printed.context("cannot print the findings")?,
@@ -106,7 +106,7 @@ fn with_unreadable(mut result: Fixed, input: &Input) -> Fixed {
     result
 }
 
-fn print(args: &Args, input: &Input, result: &Fixed, report: &Report) -> io::Result<()> {
+fn print(args: &Args, input: &Input, result: &Fixed, results: &Results) -> io::Result<()> {
     let is_for_people =
         if args.diff { io::stdout().is_terminal() } else { args.output_format.is_for_people() };
     let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match &input.stdin {
@@ -122,14 +122,14 @@ fn print(args: &Args, input: &Input, result: &Fixed, report: &Report) -> io::Res
     });
     if let Some(path) = args.output_file() {
         let mut plain = StripStream::new(Vec::new());
-        write_findings(&mut plain, args, report)?;
+        write_findings(&mut plain, args, results)?;
         save::write_report(path, &plain.into_inner())?;
     } else if args.diff {
         diff::write(&mut out, &result.files, is_for_people)?;
     } else {
-        write_findings(&mut out, args, report)?;
+        write_findings(&mut out, args, results)?;
     }
-    let summarise = |out: &mut dyn Write| summary::write(out, args, result, report.findings, &input.walked);
+    let summarise = |out: &mut dyn Write| summary::write(out, args, result, results.findings, &input.walked);
     match (args.quiet, is_for_people) {
         (true, _) => out.flush(),
         (false, true) => summarise(&mut out).and_then(|()| out.flush()),
@@ -137,10 +137,10 @@ fn print(args: &Args, input: &Input, result: &Fixed, report: &Report) -> io::Res
     }
 }
 
-fn write_findings(out: &mut dyn Write, args: &Args, report: &Report) -> io::Result<()> {
+fn write_findings(out: &mut dyn Write, args: &Args, results: &Results) -> io::Result<()> {
     if args.statistics {
-        statistics::write(out, report.findings, args.output_format)
+        statistics::write(out, results.findings, args.output_format)
     } else {
-        args.output_format.write(out, report)
+        args.output_format.write(out, results)
     }
 }

@@ -170,10 +170,13 @@ impl Screen<'_> {
         let verbose =
             self.lang.pick("`--verbose` shows every cause and step.", "`--verbose` 会列出全部原因和步骤。");
         let clean = self.lang.pick("No finding in the project explains it.", "项目里没有能解释它的问题。");
-        let project =
-            (can_search && !has_leads).then_some(if self.options.has_project { clean } else { project });
-        let hints: Vec<_> =
-            project.into_iter().chain((is_cut && !self.options.verbose).then_some(verbose)).collect();
+        let mut hints = Vec::new();
+        if can_search && !has_leads {
+            hints.push(if self.options.has_project { clean } else { project });
+        }
+        if is_cut && !self.options.verbose {
+            hints.push(verbose);
+        }
         if !hints.is_empty() {
             self.paragraph("", &styled(DIM, &hints.join(self.lang.pick(" ", ""))));
         }

@@ -14,7 +14,7 @@ use clap::builder::RangedU64ValueParser;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use trainlint_analysis::workspace::{Disk, Reader};
-use trainlint_rules::masks::{MAX_CLASSES, Options, Plan, Report};
+use trainlint_rules::masks::{MAX_CLASSES, Options, Plan, ScanReport};
 use trainlint_rules::settings::{Overrides, Selector, Settings};
 use trainlint_rules::{Lang, Severity};
 
@@ -112,7 +112,7 @@ fn plan(args: &Args, reader: &Reader, target: &Target, settings: &Settings) -> a
     plan.map_err(|error| anyhow!(printable_lines(&error.to_string())))
 }
 
-fn scan(plan: &Plan) -> anyhow::Result<Report> {
+fn scan(plan: &Plan) -> anyhow::Result<ScanReport> {
     // The bar draws itself only where standard error is a terminal.
     let style = ProgressStyle::with_template("Reading masks {wide_bar} {human_pos}/{human_len}, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style);
@@ -150,7 +150,7 @@ struct JsonFault<'r> {
 }
 
 impl<'r> JsonReport<'r> {
-    fn new(report: &'r Report, lang: Lang) -> Self {
+    fn new(report: &'r ScanReport, lang: Lang) -> Self {
         let findings = report.faults.iter().map(|fault| JsonFault {
             rule: fault.rule.name,
             severity: fault.severity,

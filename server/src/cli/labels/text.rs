@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use trainlint_rules::masks::{Fault, Label, Report, Row};
+use trainlint_rules::masks::{Fault, Label, Row, ScanReport};
 use trainlint_rules::wording::{counted, grouped, listed};
 use trainlint_rules::{Lang, Severity};
 use unicode_width::UnicodeWidthStr;
@@ -17,7 +17,7 @@ const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"]
 /// How many rows of absent classes, and how many of values out of range, the table shows.
 const ODD_ROWS: usize = 8;
 
-pub(super) fn write(out: &mut dyn Write, report: &Report, lang: Lang) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, report: &ScanReport, lang: Lang) -> io::Result<()> {
     if !report.pixels.is_empty() {
         write_table(out, &report.rows)?;
     }

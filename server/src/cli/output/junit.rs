@@ -4,28 +4,28 @@ use std::io::{self, Write};
 
 use trainlint_rules::Finding;
 
-use super::{Report, details, place};
+use super::{Results, details, place};
 use crate::cli::paths;
 use crate::cli::terminal::printable;
 
-pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let totals = |findings: &[Finding]| {
-        let failures = findings.iter().filter(|finding| (report.fails)(finding)).count();
+        let failures = findings.iter().filter(|finding| (results.fails)(finding)).count();
         format!(r#"tests="{}" failures="{failures}" errors="0""#, findings.len().max(1))
     };
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, r#"<testsuites name="trainlint" {}>"#, totals(report.findings))?;
+    writeln!(out, r#"<testsuites name="trainlint" {}>"#, totals(results.findings))?;
     // Jenkins fails a build whose report has no test at all.
-    if report.findings.is_empty() {
+    if results.findings.is_empty() {
         writeln!(out, r#"  <testsuite name="trainlint" {}>"#, totals(&[]))?;
         writeln!(out, r#"    <testcase name="no findings" classname="trainlint"/>"#)?;
         writeln!(out, "  </testsuite>")?;
     }
-    for findings in report.findings.chunk_by(|a, b| a.location.path() == b.location.path()) {
+    for findings in results.findings.chunk_by(|a, b| a.location.path() == b.location.path()) {
         let path = escape(&paths::display(findings[0].location.path()));
         writeln!(out, r#"  <testsuite name="{path}" {}>"#, totals(findings))?;
         for finding in findings {
-            write_case(out, &path, finding, (report.fails)(finding))?;
+            write_case(out, &path, finding, (results.fails)(finding))?;
         }
         writeln!(out, "  </testsuite>")?;
     }

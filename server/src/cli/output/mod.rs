@@ -29,7 +29,7 @@ pub enum Format {
     Junit,
 }
 
-pub struct Report<'a> {
+pub struct Results<'a> {
     /// In order of path and position.
     pub findings: &'a [Finding],
     /// Whether a finding fails the run.
@@ -42,16 +42,16 @@ impl Format {
         matches!(self, Self::Full | Self::Concise)
     }
 
-    pub fn write(self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
-        let findings = report.findings;
+    pub fn write(self, out: &mut dyn Write, results: &Results) -> io::Result<()> {
+        let findings = results.findings;
         match self {
-            Self::Full => full::write(out, findings, report.lang),
+            Self::Full => full::write(out, findings, results.lang),
             Self::Concise => concise::write(out, findings),
             Self::Json => write_json(out, &findings.iter().map(json::JsonFinding::from).collect::<Vec<_>>()),
             Self::Github => github::write(out, findings),
             Self::Gitlab => write_json(out, &gitlab::issues(findings)),
-            Self::Sarif => write_json(out, &sarif::log(findings, report.lang)),
-            Self::Junit => junit::write(out, report),
+            Self::Sarif => write_json(out, &sarif::log(findings, results.lang)),
+            Self::Junit => junit::write(out, results),
         }
     }
 }

@@ -29,7 +29,7 @@ const QUIET: Duration = Duration::from_millis(500);
 /// The files in which the last check of the workspace found something.
 #[derive(Default)]
 pub struct ClosedFiles {
-    files: BTreeMap<PathBuf, Arc<Outcome>>,
+    files: BTreeMap<PathBuf, Arc<FileResult>>,
     /// What has changed since they were checked.
     unheard: Changes,
     /// Another interpreter has been selected since they were checked.
@@ -39,7 +39,7 @@ pub struct ClosedFiles {
 }
 
 /// It holds no text or tree, so a large workspace costs little.
-struct Outcome {
+struct FileResult {
     diagnostics: Vec<(Option<Key>, Url, Diagnostic)>,
     inputs: Inputs,
     /// A folder that cannot be listed has none.
@@ -68,7 +68,7 @@ impl ClosedFiles {
         is_closed: impl Fn(&Path) -> bool,
     ) -> Vec<(Url, Diagnostic)> {
         let closed = self.files.iter().filter(|(path, _)| is_closed(path));
-        let diagnostics = closed.flat_map(|(_, outcome)| &outcome.diagnostics);
+        let diagnostics = closed.flat_map(|(_, result)| &result.diagnostics);
         let groups =
             merge::group(diagnostics.map(|(key, uri, diagnostic)| (key.as_ref(), (uri, diagnostic))));
         let mut merged = Vec::new();
@@ -127,11 +127,11 @@ fn summary(walked: &Walked, closed: &ClosedFiles, options: &Options) -> Summary 
     Summary { message, findings }
 }
 
-/// The files that `trainlint check` would check, and the outcomes of those with findings.
+/// The files that `trainlint check` would check, and the results of those with findings.
 fn check_folders(
     snapshot: &Snapshot,
     job: &Job,
-) -> anyhow::Result<(Walked, BTreeMap<PathBuf, Arc<Outcome>>)> {
+) -> anyhow::Result<(Walked, BTreeMap<PathBuf, Arc<FileResult>>)> {
     let folders = &snapshot.documents.folders;
     ensure!(!folders.is_empty(), snapshot.options.lang.pick("no folder is open", "没有打开任何文件夹"));
     let workspace = snapshot.scratch_workspace();
@@ -139,17 +139,17 @@ fn check_folders(
     let open: Vec<_> = snapshot.documents.all().map(|document| document.path.clone()).collect();
     walked.leave_out_stock(&workspace, &open);
 
-    let outcomes = each_file(&walked, job, |path, target| {
-        let outcome = Outcome::of(snapshot, workspace.reader(), path, Some(target.clone()));
-        if outcome.diagnostics.is_empty() { None } else { Some((path.to_owned(), outcome)) }
+    let results = each_file(&walked, job, |path, target| {
+        let result = FileResult::of(snapshot, workspace.reader(), path, Some(target.clone()));
+        if result.diagnostics.is_empty() { None } else { Some((path.to_owned(), result)) }
     })?;
     let unlisted = walked.unreadable.iter().map(|finding| {
-        let outcome = Outcome::new(snapshot, std::slice::from_ref(finding), Inputs::default(), None);
-        (finding.location.path().to_owned(), outcome)
+        let result = FileResult::new(snapshot, std::slice::from_ref(finding), Inputs::default(), None);
+        (finding.location.path().to_owned(), result)
     });
-    let outcomes = outcomes.into_iter().flatten().chain(unlisted);
-    let outcomes = outcomes.map(|(path, outcome)| (path, Arc::new(outcome))).collect();
-    Ok((walked, outcomes))
+    let results = results.into_iter().flatten().chain(unlisted);
+    let results = results.map(|(path, result)| (path, Arc::new(result))).collect();
+    Ok((walked, results))
 }
 
 /// Visits the files in parallel, as a job that shows its progress and can be cancelled.
@@ -178,14 +178,13 @@ pub async fn recheck_closed_files(session: Arc<Session>) {
         let shared = Arc::clone(&session);
         let recheck = move |snapshot: &Snapshot| {
             for (path, old) in
-                files.iter().filter(|(_, outcome)| is_all_stale || outcome.inputs.affected_by(&changes))
+                files.iter().filter(|(_, result)| is_all_stale || result.inputs.affected_by(&changes))
             {
-                let new = Outcome::of(snapshot, snapshot.workspace.reader(), path, old.target.clone());
+                let new = FileResult::of(snapshot, snapshot.workspace.reader(), path, old.target.clone());
                 // A later check of the whole workspace may have replaced it meanwhile.
                 let mut closed = lock(&shared.closed_files);
-                if let Some(outcome) = closed.files.get_mut(path).filter(|outcome| Arc::ptr_eq(outcome, old))
-                {
-                    *outcome = Arc::new(new);
+                if let Some(result) = closed.files.get_mut(path).filter(|result| Arc::ptr_eq(result, old)) {
+                    *result = Arc::new(new);
                     shared.refresh();
                 }
             }
@@ -203,7 +202,7 @@ pub fn forget_folders(session: &Session, folders: &[PathBuf]) {
     session.refresh();
 }
 
-impl Outcome {
+impl FileResult {
     fn of(snapshot: &Snapshot, reader: Reader, path: &Path, target: Option<Target>) -> Self {
         // A file that was deleted is not an unreadable one.
         let exists = reader.kind(path).is_some();

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::{RULE, evidence, holding};
+use super::{RULE, affected, holding};
 use crate::engine::masks::Fault;
 use crate::engine::masks::advice::{Advice, listed_in_chinese, prose};
 use crate::engine::masks::plan::Head;
-use crate::engine::masks::report::Evidence;
+use crate::engine::masks::report::Affected;
 use crate::engine::masks::scan::Survey;
 use crate::engine::masks::scheme::classes_of_head;
 use crate::wording::{agree, listed};
 
 pub(super) struct Overflow<'p> {
-    evidence: Evidence<'p>,
+    affected: Affected<'p>,
     /// As stored.
     values: Vec<i64>,
     /// The smallest first, and never empty.
@@ -21,8 +21,8 @@ pub(super) struct Overflow<'p> {
 
 impl<'p> Overflow<'p> {
     pub(super) fn find(survey: &Survey<'p>) -> Option<Self> {
-        let evidence = evidence(survey, |facts| &facts.past_heads)?;
-        let dataset = evidence.dataset();
+        let affected = affected(survey, |facts| &facts.past_heads)?;
+        let dataset = affected.dataset();
         let values = survey.datasets().flat_map(|(other, values)| {
             let is_past = move |&value: &i64| other.heads_without(value).next().is_some();
             values.keys().copied().filter(move |value| other.scheme == dataset.scheme && is_past(value))
@@ -32,24 +32,24 @@ impl<'p> Overflow<'p> {
             values.iter().any(|&value| dataset.heads_without(value).any(|other| other.key == head.key))
         };
         let heads = dataset.origin.as_ref()?.small_heads.iter().filter(is_exceeded).collect();
-        Some(Self { evidence, values, heads })
+        Some(Self { affected, values, heads })
     }
 
     pub(super) fn fault(self) -> Fault {
         let (head, advice) = (self.heads[0], self.advice());
         let summary = format!(
             "{} {} `{}={}` (0 to {})",
-            holding(&self.evidence, &self.values),
+            holding(&self.affected, &self.values),
             agree(self.values.len(), "exceeds", "exceed"),
             head.key,
             head.num_classes,
             classes_of_head(head.num_classes) - 1,
         );
-        Fault { location: Some(head.location.clone()), ..self.evidence.fault(&RULE, summary, advice) }
+        Fault { location: Some(head.location.clone()), ..self.affected.fault(&RULE, summary, advice) }
     }
 
     pub(super) fn advice(&self) -> Advice {
-        let classes = self.evidence.dataset().scheme.classes;
+        let classes = self.affected.dataset().scheme.classes;
         let Head { key, num_classes, .. } = self.heads[0];
         let settings = || self.heads.iter().map(|head| format!("`{}={classes}`", head.key));
         let (settings, settings_zh) = (listed(settings()), listed_in_chinese(settings()));

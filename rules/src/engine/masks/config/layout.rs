@@ -9,7 +9,7 @@ use trainlint_analysis::workspace::{Disk, Files};
 use crate::engine::masks::plan::{Options, Sample, ends_with, files_under};
 
 /// The paths hold `data_root`, and may still be relative.
-pub(super) struct Layout {
+pub(super) struct DatasetPaths {
     masks: PathBuf,
     pub(super) mask_suffix: String,
     /// `None` if the dataset's class pairs its files in a way that is not known.
@@ -35,7 +35,7 @@ impl Images {
     }
 }
 
-impl Layout {
+impl DatasetPaths {
     pub(super) fn names_masks(dataset: &Node) -> bool {
         let folder = dataset.get("ann_dir").or_else(|| dataset.get("data_prefix")?.get("seg_map_path"));
         folder.is_some_and(|folder| !folder.value.is_none())

@@ -7,7 +7,7 @@ use trainlint_data::images::Library;
 
 use super::layout::lines_of;
 use crate::engine::masks::plan::{NoMasks, Options};
-use crate::engine::masks::scheme::{Scheme, Step, VOID, classes_of_head};
+use crate::engine::masks::scheme::{LabelStep, Scheme, VOID, classes_of_head};
 
 /// What had to be assumed is told in `notes`.
 pub(super) fn scheme<'c>(
@@ -42,8 +42,8 @@ pub(super) fn scheme<'c>(
     }
 
     let has_own_loader = loader.is_none() && !own_steps.is_empty();
-    let cast = (!has_own_loader).then_some(Step::CastToByte);
-    let reduce = reduces.then_some(Step::ReduceZero { void: VOID });
+    let cast = (!has_own_loader).then_some(LabelStep::CastToByte);
+    let reduce = reduces.then_some(LabelStep::ReduceZero { void: VOID });
     let subset =
         stated.flatten().zip(dataset.facts.class_names.as_ref()).and_then(|(kept, all)| subset(&kept, all));
     let [first, second] = if setup.is_old() { [subset, reduce] } else { [reduce, subset] };
@@ -95,10 +95,10 @@ fn stated_classes<'c>(setup: &Setup<'c>, dataset: &Dataset<'c>, start: &Path) ->
 }
 
 /// Renumbers the classes that are `kept` out of `all`, and drops the rest.
-fn subset(kept: &[String], all: &[String]) -> Option<Step> {
+fn subset(kept: &[String], all: &[String]) -> Option<LabelStep> {
     let new_id = |name| kept.iter().position(|other| other == name).map_or(VOID, |id| id as i64);
     let is_subset = kept != all && kept.iter().all(|name| all.contains(name));
-    is_subset.then(|| Step::Subset((0..).zip(all.iter().map(new_id)).collect()))
+    is_subset.then(|| LabelStep::Subset((0..).zip(all.iter().map(new_id)).collect()))
 }
 
 /// In 0.x the pipeline's own argument decides for training, and the dataset's only for evaluation.

@@ -7,11 +7,16 @@ use trainlint_data::images::ImageFormat;
 
 use trainlint_analysis::frameworks::openmmlab::Dataset;
 
-use super::layout::Layout;
+use super::layout::DatasetPaths;
 use crate::engine::masks::plan::{Misnamed, Sample, ends_with, files_under};
 
 /// `None` also where there are no images at all, as on a machine that holds only the masks.
-pub(super) fn find(dataset: &Dataset, layout: &Layout, start: &Path, samples: &[Sample]) -> Option<Misnamed> {
+pub(super) fn find(
+    dataset: &Dataset,
+    layout: &DatasetPaths,
+    start: &Path,
+    samples: &[Sample],
+) -> Option<Misnamed> {
     // A class that is not known may find its files in any way.
     let images = layout.images.as_ref().filter(|_| dataset.facts.img_suffix.is_some())?;
     let (folder, mask_folder) = (images.folder(start), layout.masks(start));

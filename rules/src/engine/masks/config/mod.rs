@@ -14,8 +14,8 @@ use trainlint_analysis::frameworks::openmmlab::{self, Node, Setup, Split};
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::{Disk, Files, Reader};
 
-use self::layout::Layout;
-use super::plan::{Dataset, NoMasks, Options, Origin, Plan};
+use self::layout::DatasetPaths;
+use super::plan::{Dataset, DatasetConfig, NoMasks, Options, Plan};
 use crate::engine::config::Mistake;
 use crate::engine::settings::Settings;
 
@@ -50,7 +50,7 @@ impl Plan {
         let mut plan = Self { datasets: Vec::new(), notes: Vec::new() };
         let mut layouts = Vec::new();
         for (split, dataset) in &datasets {
-            match Layout::all_of(dataset, options) {
+            match DatasetPaths::all_of(dataset, options) {
                 Ok(found) => layouts.extend(found.into_iter().map(|layout| (*split, dataset, layout))),
                 Err(reason) => plan.notes.push(format!("{}: not checked, as {reason}", split.name())),
             }
@@ -67,7 +67,7 @@ impl Plan {
             let mut notes = Vec::new();
             let samples = layout.samples(start, *split, &mut notes);
             let is_checked = !samples.is_empty() || *split != Split::Test;
-            let misnamed = is_checked.then(|| misnamed::find(dataset, layout, start, &samples)).flatten();
+            let misnamed = if is_checked { misnamed::find(dataset, layout, start, &samples) } else { None };
             if !samples.is_empty() || misnamed.is_some() {
                 let scheme = loading::scheme(&setup, *split, dataset, start, options, &mut notes)?;
                 // Only training uses every head, and `--num-classes` speaks for them all.
@@ -75,7 +75,7 @@ impl Plan {
                     (Split::Train, None) => heads::smaller_than(scheme.classes, &setup, &config),
                     _ => Vec::new(),
                 };
-                let origin = Origin {
+                let origin = DatasetConfig {
                     splits: vec![split.name()],
                     location: location(&config, &dataset.node),
                     mask_suffix: layout.mask_suffix.clone(),
@@ -134,7 +134,7 @@ fn datasets_with_masks<'c>(setup: &Setup<'c>) -> Vec<(Split, openmmlab::Dataset<
     Split::ALL
         .into_iter()
         .flat_map(of_split)
-        .filter(|(_, dataset)| Layout::names_masks(&dataset.node))
+        .filter(|(_, dataset)| DatasetPaths::names_masks(&dataset.node))
         .collect()
 }
 
