@@ -20,16 +20,7 @@ const MISLEADING: &str = "optimizer.zero_grad(); model.train(); sampler.set_epoc
     if __name__ == '__main__: self.x = [f( _base_ = _delete_=True";
 
 /// Cases whose findings still depend on spelling.
-const PENDING: &[&str] = &[
-    "eval does not stop gradient tracking",
-    "An inherited layer",
-    "A script plots its fit",
-    "A method believes that `eval()` is enough",
-    "A wrapper class holds the model",
-    "Silent: a leaf that is marked after it is made",
-    "Guards in the caller and on the largest value, and a mask that owes nothing to data",
-    "Silent: another file calls the method under no_grad",
-];
+const PENDING: &[&str] = &[];
 
 #[test]
 fn spaces_change_no_finding() {

@@ -43,7 +43,7 @@ fn is_small_integer(name: &str) -> bool {
 
 impl Operation<'_> {
     /// Whether it converts to integers or truth values, which never have a gradient.
-    pub(super) fn makes_integers(self) -> bool {
+    pub fn makes_integers(self) -> bool {
         matches!(self.dtype(), Some(Dtype::Int32 | Dtype::Int64))
             || is_small_integer(self.name)
             || self.call.arg_values().filter_map(Expr::library_name).any(|name| is_small_integer(name.leaf()))

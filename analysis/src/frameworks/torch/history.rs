@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::transform::Transform;
 use super::{DataLoader, OpKind, Operation};
-use crate::python::semantic::{Call, Expr, Function, Origin, Update};
+use crate::python::semantic::{Argument, Call, Expr, Function, Origin, Update};
 use crate::python::syntax::{BinaryOp, ExprKind};
 
 const MAX_LINKS: usize = 200;
@@ -54,7 +55,7 @@ impl<'p> Link<'p> {
 impl<'p> Expr<'p> {
     /// Visits its history, latest first, along each branch for as long as `visit` returns true.
     pub fn trace(self, mut visit: impl FnMut(Link<'p>) -> bool) {
-        let mut trace = Trace { seen: FxHashSet::default(), visit: &mut visit };
+        let mut trace = Trace { seen: FxHashSet::default(), inputs: Vec::new(), visit: &mut visit };
         trace.value(self);
     }
 
@@ -71,7 +72,32 @@ impl<'p> Expr<'p> {
 
 struct Trace<'p, 'v> {
     seen: FxHashSet<Origin<'p>>,
+    /// The parameters of the transforms that are being followed, innermost last.
+    inputs: Vec<Input<'p>>,
     visit: &'v mut dyn FnMut(Link<'p>) -> bool,
+}
+
+/// No call in the source applies a step of a `Compose`, so the step is followed with its parameters open.
+/// Where the history reaches this parameter, it goes on in the step before.
+struct Input<'p> {
+    of: Origin<'p>,
+    position: usize,
+    is_reached: bool,
+}
+
+impl<'p> Input<'p> {
+    fn is(&self, origin: Origin<'p>) -> bool {
+        match origin {
+            Origin::Param(function, position) => {
+                position == function.implicit_params() + self.position
+                    && self.of.called_function().is_some_and(|called| called.is(function))
+            }
+            Origin::Expr(name) => name.as_lambda_param().is_some_and(|(lambda, position)| {
+                position == self.position && self.of.as_expr().is_some_and(|called| called.is(lambda))
+            }),
+            _ => false,
+        }
+    }
 }
 
 impl<'p> Trace<'p, '_> {
@@ -80,7 +106,10 @@ impl<'p> Trace<'p, '_> {
             return;
         }
         for origin in expr.values().present() {
-            if self.seen.len() < MAX_LINKS && self.seen.insert(origin) && self.follow(origin).is_none() {
+            if let Some(input) = self.inputs.last_mut().filter(|input| input.is(origin)) {
+                input.is_reached = true;
+            } else if self.seen.len() < MAX_LINKS && self.seen.insert(origin) && self.follow(origin).is_none()
+            {
                 (self.visit)(Link::Source(origin));
             }
         }
@@ -143,6 +172,16 @@ impl<'p> Trace<'p, '_> {
     }
 
     fn call(&mut self, call: Call<'p>) -> Option<()> {
+        let alternatives = call.custom_transforms();
+        if !alternatives.is_empty() {
+            let input = call.positional(0)?;
+            for steps in alternatives {
+                if self.transforms(&steps, call, input, None)? {
+                    self.value(input);
+                }
+            }
+            return Some(());
+        }
         let operations = call.operations();
         let first = *operations.last()?;
         if operations.into_iter().all(|operation| (self.visit)(Link::Operation(operation))) {
@@ -177,16 +216,64 @@ impl<'p> Trace<'p, '_> {
         }
     }
 
-    /// What a torchvision dataset is told to do to its targets.
-    fn target_transform(&mut self, dataset: Call<'p>) {
-        let transform =
-            dataset.keyword("target_transform").given().filter(|_| dataset.library_name().is_some());
-        for layer in transform.and_then(Expr::layers).unwrap_or_default().into_iter().rev() {
-            let step = dataset.through_layer(layer).map(|step| Operation { input: transform, ..step });
-            if !step.is_some_and(|step| (self.visit)(Link::Operation(step))) {
-                break;
+    /// Follows `steps` from the last to the first, and says whether the history reaches their input.
+    /// `None` if one of them is unknown. Joint transforms take and return a tuple, of which `position` is followed.
+    fn transforms(
+        &mut self,
+        steps: &[Transform<'p>],
+        call: Call<'p>,
+        input: Expr<'p>,
+        position: Option<usize>,
+    ) -> Option<bool> {
+        for step in steps.iter().rev() {
+            let goes_on = match *step {
+                Transform::Layer(layer) => (self.visit)(Link::Operation(Operation {
+                    input: Some(input),
+                    ..call.through_layer(layer)?
+                })),
+                Transform::Custom(callee) => self.custom_transform(callee, position)?,
+                Transform::Unknown => return None,
+            };
+            if !goes_on {
+                return Some(false);
             }
         }
+        Some(true)
+    }
+
+    fn custom_transform(&mut self, callee: Origin<'p>, position: Option<usize>) -> Option<bool> {
+        let results: Vec<_> = match callee.called_function() {
+            Some(function) => function.returns().collect(),
+            None => vec![callee.as_expr()?.lambda_body()?],
+        };
+        let pick = |result: Expr<'p>| position.map_or(Some(result), |at| result.items()?.get(at).copied());
+        let results: Vec<_> = results.into_iter().map(pick).collect::<Option<_>>()?;
+        self.inputs.push(Input { of: callee, position: position.unwrap_or(0), is_reached: false });
+        results.into_iter().for_each(|result| self.value(result));
+        Some(self.inputs.pop()?.is_reached)
+    }
+
+    /// The targets of a torchvision dataset, back through what it is told to do to them.
+    fn library_targets(&mut self, dataset: Call<'p>) -> Option<()> {
+        let name = dataset.library_name()?;
+        for (parameter, position) in [("target_transform", None), ("transforms", Some(1))] {
+            let transform = match dataset.argument_named(parameter) {
+                Argument::Given(transform) => transform,
+                Argument::Absent => continue,
+                Argument::Unknown => return None,
+            };
+            let mut is_reached = transform.values().present().next().is_none();
+            for callee in transform.values().present() {
+                is_reached |= self.transforms(&Transform::steps_of(callee), dataset, transform, position)?;
+            }
+            if !is_reached {
+                return None;
+            }
+        }
+        if name.has_void_labels() {
+            (self.visit)(Link::Source(Origin::Expr(dataset.expr)));
+        }
+        Some(())
     }
 
     /// One field of a batch. It always ends in `None`, since the labels themselves lie in files.
@@ -207,7 +294,7 @@ impl<'p> Trace<'p, '_> {
                     .for_each(|tensor| self.value(tensor));
             }
             for dataset in loader.datasets().into_iter().filter(|_| position == Some(1)) {
-                self.target_transform(dataset);
+                self.library_targets(dataset);
             }
             let makers = loader.collator().map_or_else(|| loader.item_getters(), |collator| vec![collator]);
             makers

@@ -1,7 +1,7 @@
 //! Applications of the libraries' losses.
 
 use super::library::{Framework, LossKind};
-use super::names;
+use super::{Role, names};
 use crate::python::semantic::{Argument, Call, Expr, File, Origin, Value};
 
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ impl<'p> Call<'p> {
 
 impl<'p> File<'p> {
     /// Each application of a loss in this file, once for each way of reaching it; and those in other files'
-    /// functions to which this file hands a criterion or a model.
+    /// criteria that it calls, and functions and trainers to which it hands a criterion or a model.
     pub fn losses(self) -> Vec<Loss<'p>> {
         let mut losses = Vec::new();
         for call in self.calls().filter(|call| !call.args().is_empty()) {
@@ -116,8 +116,9 @@ impl<'p> File<'p> {
                 let reached =
                     call.expr.in_each_context().into_iter().filter(|expr| !expr.stmt().is_skipped());
                 losses.extend(reached.filter_map(Expr::as_call).flat_map(Call::losses));
-            } else if call.args().len() > 1 {
-                losses.extend(call.losses_elsewhere());
+            } else if call.args().len() > 1 && call.leads_to_losses_elsewhere() {
+                let reached = call.expr.in_each_context().into_iter().filter_map(Expr::as_call);
+                losses.extend(reached.flat_map(Call::losses_within));
             }
         }
         losses
@@ -125,21 +126,38 @@ impl<'p> File<'p> {
 }
 
 impl<'p> Call<'p> {
-    fn losses_elsewhere(self) -> Vec<Loss<'p>> {
-        let is_foreign =
-            |callee| matches!(callee, Origin::Function(function) if function.stmt.file != self.expr.file);
+    fn leads_to_losses_elsewhere(self) -> bool {
+        let is_foreign = || self.entries().iter().any(|function| function.stmt.file != self.expr.file);
         let hands_module = || self.arg_values().any(|arg| arg.values().all(Origin::is_module));
-        if !(self.callee().imported_name().is_some()
-            && hands_module()
-            && self.callee().values().all(is_foreign))
-        {
-            return Vec::new();
+        (self.applies_criterion() || (self.callee().imported_name().is_some() && hands_module()))
+            && is_foreign()
+    }
+
+    fn applies_criterion(self) -> bool {
+        self.may_be_loss() && self.callee().has_role(Role::Criterion)
+    }
+
+    /// The losses that the project's code applies on behalf of this call. For a construction, as of a trainer,
+    /// they are those of the methods that are then called on the object.
+    fn losses_within(self) -> Vec<Loss<'p>> {
+        let mut entries = self.entries();
+        if Origin::Expr(self.expr).instance_of().is_some() {
+            let later = self.expr.assigned_to().into_iter().flat_map(Expr::later_uses);
+            let methods = later.chain([self.expr]).filter_map(|object| {
+                object.parent()?.parent()?.as_call().filter(|method| method.receiver() == Some(object))
+            });
+            entries = methods.flat_map(Call::entries).collect();
         }
-        let effects = self.entries().into_iter().flat_map(|function| function.stmt.effects());
-        effects
-            .filter(|effect| !effect.stmt().is_skipped())
-            .filter_map(Expr::as_call)
-            .flat_map(Call::losses)
-            .collect()
+        let mut losses = Vec::new();
+        let effects = entries.into_iter().flat_map(|function| function.stmt.effects());
+        for call in effects.filter(|effect| !effect.stmt().is_skipped()).filter_map(Expr::as_call) {
+            losses.extend(call.losses());
+            // The effects include those of functions, but not of objects that are called.
+            let is_object = || call.callee().values().all(|callee| callee.instance_of().is_some());
+            if call.applies_criterion() && is_object() {
+                losses.extend(call.losses_within());
+            }
+        }
+        losses
     }
 }

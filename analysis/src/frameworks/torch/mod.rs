@@ -22,6 +22,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 mod train_mode;
+mod transform;
 mod void;
 
 pub use self::activation::Activation;

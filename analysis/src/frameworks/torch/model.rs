@@ -100,13 +100,16 @@ impl Call<'_> {
         };
         let has_parameters = || {
             let mut asked = callee.calls_near("parameters", 8).filter_map(Call::receiver);
-            asked.any(|owner| owner.text() == callee.text() && owner.function() == callee.function())
+            asked.any(|owner| owner.is_written_like(callee) && owner.function() == callee.function())
         };
         let is_model = |origin: Origin| match (origin.instance_of(), origin) {
             (Some(class), Origin::Instance(_)) => origin.is_module() && !class.is_criterion(),
             (Some(class), _) => origin.is_module() && !class.is_criterion() && class.may_have_weights(),
             (_, Origin::Function(_) | Origin::Class(_) | Origin::Library(_)) => false,
             _ if origin.is_module() => origin.as_call().and_then(Call::library_name).is_some_and(has_weights),
+            _ if origin.as_call().and_then(Call::library_name).is_some_and(|it| it.is_in("transforms")) => {
+                false
+            }
             // What cannot be seen is judged by its name, its result's name, or its other uses.
             _ => {
                 !callee.has_role(Role::Criterion)

@@ -216,7 +216,7 @@ impl<'p> Terms<'p> {
             BinaryOp::Sub
                 if right.gradient().fatal_cut().is_some_and(|cut| {
                     cut.kind == CutKind::Detach
-                        && left.children().any(|term| term.text() == cut.operand.text())
+                        && left.children().any(|term| term.is_written_like(cut.operand))
                 }) => {}
             // What is subtracted is more often a target or a baseline than a term.
             BinaryOp::Sub

@@ -147,7 +147,7 @@ impl<'p> Expr<'p> {
     }
 
     /// The known end of the list that this is, or itself if it is one layer.
-    fn last_members(self) -> Vec<Self> {
+    pub(super) fn last_members(self) -> Vec<Self> {
         use crate::python::semantic::Update;
         use crate::python::syntax::BinaryOp;
         let members = match self.values().only() {

@@ -86,5 +86,7 @@ fn the_optimizer_says_which_model_is_frozen() {
         "pretrained = nn.Linear(2, 2)\nother = nn.Linear(2, 2)\ntorch.optim.SGD(pretrained.parameters())\n";
     assert!(!ask(&format!("{models}pretrained"), |model| model.is_frozen_model()));
     assert!(ask(&format!("{models}other"), |model| model.is_frozen_model()));
+    let frozen = "a = nn.Linear(2, 2)\nfor p in a.parameters():\n  p.requires_grad = False\na";
+    assert!(ask(frozen, |model| model.is_frozen_model()));
     assert!(ask("def f(teacher):\n  teacher", |model| model.is_frozen_model()));
 }

@@ -2,7 +2,7 @@
 
 use super::library;
 use super::{DataLoader, Link, OpKind, Operation, Role};
-use crate::python::semantic::{Expr, Origin, Update};
+use crate::python::semantic::{Call, Expr, Origin, Update};
 use crate::python::syntax::{BinaryOp, CompareOp, ExprKind, UnaryOp};
 
 /// Whether a label of this value is, by convention, not a class.
@@ -31,6 +31,26 @@ impl<'p> Fill<'p> {
                 && !at.has_role(Role::VoidLabel)
         };
         (is_void(value) && !at.stmt().is_skipped() && !is_guarded()).then_some(Self { value, at })
+    }
+}
+
+impl<'p> Fill<'p> {
+    /// A void value that `value` is, or may be as it is read from a table that translates ids.
+    fn stored(value: Expr<'p>) -> Option<Self> {
+        Self::of(value).or_else(|| match value.values().only()? {
+            Origin::Part { whole, position: Some(1), .. } => {
+                Self::in_table(whole.as_call()?.method_on("items")?)
+            }
+            Origin::Expr(item) => match item.as_call() {
+                Some(get) => Self::in_table(get.method_on("get")?).or_else(|| Self::of(get.positional(1)?)),
+                None => Self::in_table(item.as_subscript()?.0),
+            },
+            _ => None,
+        })
+    }
+
+    fn in_table(table: Expr<'p>) -> Option<Self> {
+        table.table_values()?.into_iter().find_map(Self::of)
     }
 }
 
@@ -71,6 +91,32 @@ impl<'p> Expr<'p> {
         history
     }
 
+    /// The library dataset whose masks, with their borders of 255, reach it through transforms that are all known.
+    pub fn void_dataset(self) -> Option<Call<'p>> {
+        let mut found = None;
+        self.trace(|link| {
+            let made = link.source().and_then(Self::as_call);
+            found =
+                found.or(made.filter(|made| made.library_name().is_some_and(|name| name.has_void_labels())));
+            !link.filters_labels()
+        });
+        found
+    }
+
+    /// The dict, the list or the comprehension from which this table is made.
+    fn written_table(self) -> Option<Self> {
+        let made = self.before(&[OpKind::Convert, OpKind::Wrap]).values().only()?.as_expr()?;
+        if made.is_sequence() || matches!(made.kind(), ExprKind::Dict(_)) { Some(made) } else { None }
+    }
+
+    fn table_values(self) -> Option<Vec<Self>> {
+        let made = self.written_table()?;
+        match made.kind() {
+            ExprKind::Dict(entries) => Some(entries.iter().map(|&(_, value)| made.at(value)).collect()),
+            _ => made.as_items(),
+        }
+    }
+
     /// Whether it indexes a tensor that has only just been made, which in a loop holds for one pass only.
     fn indexes_new_tensor(self) -> bool {
         let whole = self.parent().and_then(Self::as_subscript).map(|(whole, _)| whole);
@@ -108,7 +154,8 @@ impl<'p> Expr<'p> {
         let is_position = self.value().is_some()
             || matches!(self.kind(), ExprKind::Slice { .. } | ExprKind::Other)
             || self.as_name().is_some_and(|name| name.len() == 1 || matches!(name, "idx" | "index"));
-        let is_table = indexed.is_some_and(|whole| whole.has_role(Role::LookupTable));
+        let is_table =
+            indexed.is_some_and(|whole| whole.written_table().is_some() || whole.has_role(Role::LookupTable));
         self.is_condition() || !(is_position || is_table)
     }
 
@@ -124,7 +171,9 @@ impl<'p> Link<'p> {
         match self {
             Self::Operation(operation) => operation.fill(),
             Self::Update(Update::Method(call)) => call.operation()?.fill(),
-            Self::Update(Update::Store { op: None, value, .. }) => Fill::of(value?),
+            Self::Update(Update::Store { op: None, value, .. }) => Fill::stored(value?),
+            // Labels that index a table are translated by it. One entry that is picked by a number is just that entry.
+            Self::Item(index) if index.value().is_none() => Fill::in_table(index.parent()?.as_subscript()?.0),
             Self::Arithmetic { op: BinaryOp::Mul, other } => {
                 let is_ones = |factor: Expr| {
                     factor.before(&[OpKind::Convert]).operation().is_some_and(|it| it.name.contains("ones"))

@@ -1,13 +1,19 @@
 //! Matches a call's arguments with parameters, for the project's functions and the libraries' alike.
 
 use super::{Argument, Call, Function};
-use crate::python::syntax::{ArgKind, ParamKind};
+use crate::python::syntax::{ArgKind, Param, ParamKind};
 
 /// What binding needs to know of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter<'a> {
     pub name: &'a str,
     pub kind: ParamKind,
+}
+
+impl<'a> From<&'a Param> for Parameter<'a> {
+    fn from(param: &'a Param) -> Self {
+        Self { name: &param.name.text, kind: param.kind }
+    }
 }
 
 impl<'p> Call<'p> {
@@ -43,6 +49,6 @@ impl<'p> Function<'p> {
     pub fn explicit_params(self) -> impl Iterator<Item = Parameter<'p>> + Clone {
         let is_bound = self.frame().is_none_or(|frame| frame.call.is_none() || frame.receiver.is_some());
         let explicit = &self.params()[if is_bound { self.implicit_params() } else { 0 }..];
-        explicit.iter().map(|param| Parameter { name: &param.name.text, kind: param.kind })
+        explicit.iter().map(Parameter::from)
     }
 }

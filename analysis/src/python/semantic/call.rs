@@ -1,6 +1,6 @@
 //! Calls: their arguments, and the project functions that they run.
 
-use super::{Expr, Function, LibraryName, Origin};
+use super::{Class, Expr, Function, LibraryName, Origin};
 use crate::python::hooks;
 use crate::python::syntax::{Arg, ArgKind, ExprKind};
 
@@ -131,28 +131,45 @@ impl<'p> Call<'p> {
     /// The project functions that it runs, entered with its arguments; empty unless all alternatives are such.
     /// A class runs its `__init__`, and an instance its `__call__` or `forward`.
     pub fn entries(self) -> Vec<Function<'p>> {
-        let enter = |callee: Origin<'p>| match callee {
+        let callees = self.callee().values();
+        callees.present().map(|callee| self.enter(callee)).collect::<Option<_>>().unwrap_or_default()
+    }
+
+    fn enter(self, callee: Origin<'p>) -> Option<Function<'p>> {
+        match callee {
             Origin::Function(function) => {
                 function.entered(self, function.frame().and_then(|frame| frame.receiver))
             }
             Origin::Class(class) => class.method("__init__")?.entered(self, Some(Origin::Expr(self.expr))),
-            _ => {
-                let class = callee.instance_of()?;
-                hooks::CALLED_METHODS.iter().find_map(|name| class.method(name))?.entered(self, Some(callee))
-            }
-        };
-        self.callee().values().present().map(enter).collect::<Option<_>>().unwrap_or_default()
+            _ => callee.instance_of()?.called_method()?.entered(self, Some(callee)),
+        }
     }
 
-    /// The expressions that it returns, if it runs only functions of the project.
+    /// The expressions that it returns, if it runs only functions and lambdas of the project.
     pub fn results(self) -> Option<Vec<Expr<'p>>> {
-        let entries = self.entries();
-        let returns_plainly = |function: &Function| function.name() != "__init__" && !function.is_generator();
-        if !entries.iter().all(returns_plainly) {
+        let mut results = Vec::new();
+        for callee in self.callee().values().present() {
+            results.extend(self.results_of(callee)?);
+        }
+        if results.is_empty() { None } else { Some(results) }
+    }
+
+    /// What `callee` returns when it is given this call's arguments.
+    pub fn results_of(self, callee: Origin<'p>) -> Option<Vec<Expr<'p>>> {
+        if let Some(result) = callee.as_expr().and_then(|lambda| lambda.lambda_result(self)) {
+            return Some(vec![result]);
+        }
+        let function = self.enter(callee)?;
+        if function.name() == "__init__" || function.is_generator() {
             return None;
         }
-        let results = entries.iter().flat_map(|entry| entry.returns());
-        let results: Vec<_> = results.filter(|result| !result.stmt().is_skipped()).collect();
-        if results.is_empty() { None } else { Some(results) }
+        Some(function.returns().filter(|result| !result.stmt().is_skipped()).collect())
+    }
+}
+
+impl<'p> Class<'p> {
+    /// The method that calling one of its instances runs.
+    pub fn called_method(self) -> Option<Function<'p>> {
+        hooks::CALLED_METHODS.iter().find_map(|name| self.method(name))
     }
 }

@@ -103,26 +103,22 @@ impl<'p> Function<'p> {
 
     /// The function with nothing assumed of its arguments.
     pub fn opened(self) -> Self {
-        self.with_frame(None, None, 0)
+        self.with_frame(None, 0)
     }
 
     /// The method as it runs on `receiver`, with nothing assumed of its arguments.
     pub fn bound_to(self, receiver: Origin<'p>) -> Self {
         let depth = receiver.as_expr().map_or(0, |made| made.depth() + 1);
-        self.with_frame(None, (depth <= MAX_FRAMES).then_some(receiver), depth.min(MAX_FRAMES))
+        self.with_frame((depth <= MAX_FRAMES).then_some(receiver), depth.min(MAX_FRAMES))
     }
 
     /// The function as `call` runs it. `None` for recursion, or past the limit of depth.
     pub(super) fn entered(self, call: Call<'p>, receiver: Option<Origin<'p>>) -> Option<Self> {
-        let depth = call.expr.depth().max(receiver.and_then(Origin::as_expr).map_or(0, Expr::depth)) + 1;
-        let is_recursive = call.expr.call_stack().skip(1).any(|outer| outer.is(call.expr));
-        (depth <= MAX_FRAMES && !is_recursive).then(|| self.with_frame(Some(call), receiver, depth))
+        Some(Self { stmt: Stmt { frame: self.stmt.enter(call, receiver)?, ..self.stmt } })
     }
 
-    fn with_frame(self, call: Option<Call<'p>>, receiver: Option<Origin<'p>>, depth: u8) -> Self {
-        let frame = Frame { function: self.stmt.file.stmt(self.stmt.id), call, receiver, depth };
-        let (index, _) = self.stmt.file.program().frames.borrow_mut().insert_full(frame);
-        Self { stmt: Stmt { frame: FrameId(index as u32), ..self.stmt } }
+    fn with_frame(self, receiver: Option<Origin<'p>>, depth: u8) -> Self {
+        Self { stmt: Stmt { frame: self.stmt.new_frame(None, receiver, depth), ..self.stmt } }
     }
 
     pub(super) fn frame(self) -> Option<Frame<'p>> {
@@ -141,18 +137,6 @@ impl<'p> Function<'p> {
             let entered = self.possible_calls().into_iter().flat_map(Call::entries);
             entered.filter(|function| function.is(self)).collect()
         })
-    }
-
-    /// The calls in the project's other files that are written with its name. It reads the whole project,
-    /// so ask it last.
-    pub fn calls_by_name_in_other_files(self) -> Vec<Call<'p>> {
-        let (file, written) = (self.stmt.file, format!("{}(", self.name()));
-        let reader = file.program().reader;
-        let sources = reader.project_sources(&reader.project_root(file.path()));
-        let others =
-            sources.iter().filter(|source| source.path() != file.path() && source.text().contains(&written));
-        let others = others.filter_map(|source| file.program().file(source.path()).ok());
-        others.flat_map(|other| other.calls_named(self.name())).collect()
     }
 
     /// Resolving a call may load other files, so most are ruled out by how they are written.
@@ -241,6 +225,23 @@ impl<'p> Function<'p> {
             Some(default) => default.iter().copied().chain([Origin::Overridable]).collect(),
             None => open,
         }
+    }
+}
+
+impl<'p> Stmt<'p> {
+    /// The frame in which `call` runs the function or the lambda that this statement defines.
+    pub(super) fn enter(self, call: Call<'p>, receiver: Option<Origin<'p>>) -> Option<FrameId> {
+        let depth = call.expr.depth().max(receiver.and_then(Origin::as_expr).map_or(0, Expr::depth)) + 1;
+        let is_recursive = call.expr.call_stack().skip(1).any(|outer| outer.is(call.expr));
+        if depth > MAX_FRAMES || is_recursive {
+            return None;
+        }
+        Some(self.new_frame(Some(call), receiver, depth))
+    }
+
+    fn new_frame(self, call: Option<Call<'p>>, receiver: Option<Origin<'p>>, depth: u8) -> FrameId {
+        let frame = Frame { function: self.file.stmt(self.id), call, receiver, depth };
+        FrameId(self.file.program().frames.borrow_mut().insert_full(frame).0 as u32)
     }
 }
 

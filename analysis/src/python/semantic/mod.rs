@@ -16,11 +16,13 @@ mod effects;
 mod function;
 mod guards;
 mod imports;
+mod lambda;
 mod memo;
 mod node;
 mod origin;
 mod origins;
 mod program;
+mod references;
 mod usage;
 
 pub use self::binder::Parameter;

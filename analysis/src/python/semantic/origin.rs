@@ -49,7 +49,7 @@ const BUILTINS: [&str; 30] = [
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Origin<'p> {
-    /// A literal, an operation or a call; or an attribute or item that cannot be looked up.
+    /// A literal, an operation or a call; or an attribute, an item or a lambda's parameter that cannot be looked up.
     Expr(Expr<'p>),
     /// This use's value, after the [`Update`] that its statement makes.
     Updated(Expr<'p>),
@@ -288,6 +288,9 @@ impl<'p> Expr<'p> {
     fn name_origins(self, name: &'p smol_str::SmolStr) -> Origins<'p> {
         match self.file.index().reaching_name(self.file.tree(), self.id, name)[..] {
             [] => {}
+            [first, ..] if matches!(self.file.index().def(first).kind, DefKind::Unknown) => {
+                return self.lambda_param_origins().unwrap_or_else(Origins::unknown);
+            }
             [only] => return self.file.def_origins(only, self.frame),
             ref defs => return defs.iter().flat_map(|&def| self.file.def_origins(def, self.frame)).collect(),
         }
@@ -347,7 +350,7 @@ fn same_object<'p>(ours: Origin<'p>, theirs: Origin<'p>) -> bool {
             }
             (ExprKind::Attribute { .. }, ExprKind::Attribute { .. })
             | (ExprKind::Subscript { .. }, ExprKind::Subscript { .. }) => {
-                ours.file == theirs.file && ours.text() == theirs.text()
+                ours.file == theirs.file && ours.is_written_like(theirs)
             }
             _ => false,
         },

@@ -2,9 +2,10 @@
 
 use std::iter::successors;
 
-use super::{Call, Class, Expr, Function, Stmt};
+use super::{Call, Class, Expr, Function, Origin, Stmt};
 use crate::python::hooks;
 use crate::python::index::DefKind;
+use crate::python::syntax::StmtKind;
 
 /// How many uses of one object are followed at each step.
 const MAX_USES: usize = 16;
@@ -16,7 +17,7 @@ impl<'p> Expr<'p> {
         let end =
             self.function().map_or(tree.exprs.len() as u32, |function| tree[function.stmt.id].exprs.end);
         let later = (tree[stmt.id].exprs.end..end).map(move |id| self.at(crate::python::syntax::ExprId(id)));
-        later.filter(move |other| other.text() == self.text() && other.assigned_value().is_none())
+        later.filter(move |other| other.is_written_like(self) && other.assigned_value().is_none())
     }
 
     /// As [`super::File::calls_named`], but only the `count` before it and after it, reached as it was.
@@ -40,7 +41,7 @@ impl<'p> Expr<'p> {
             .flat_map(|function| function.stmt.exprs())
             .filter(|expr| expr.as_name().is_some() && expr.origins().first() == self.origins().first())
             .collect();
-        match self.assigned_to().filter(|holder| holder.text() != self.text()) {
+        match self.assigned_to().filter(|holder| !holder.is_written_like(self)) {
             Some(holder) if holder.as_name().is_some() => uses.extend(holder.later_uses()),
             Some(holder) => uses.extend(
                 holder
@@ -71,7 +72,7 @@ impl<'p> Expr<'p> {
                 .into_iter()
                 .flat_map(Stmt::tests)
                 .flat_map(Self::walk)
-                .any(|part| part.text() == self.text())
+                .any(|part| part.is_written_like(self))
     }
 
     /// Whether it is a name that its own scope binds.
@@ -98,6 +99,35 @@ impl<'p> Expr<'p> {
             (_, Some(name)) => self.name_is_in_reach(name, place),
             _ => false,
         }
+    }
+
+    /// A way to write the same constant at `place` without repeating its digits: this name or attribute itself,
+    /// or another variable that is made from the same literal.
+    pub fn variable_at(self, place: Self) -> Option<&'p str> {
+        if self.is_in_reach_of(place) {
+            return Some(self.text());
+        }
+        let (file, source) = (place.file, self.constant()?.source);
+        let is_same = |origin: Origin<'p>| origin.as_expr().is_some_and(|made| made.is(source));
+        let imported = file.top_level().take_while(|stmt| stmt.id < place.stmt().id).find_map(|stmt| {
+            let StmtKind::ImportFrom { names, .. } = stmt.kind() else { return None };
+            // Following an import loads a file, so only the name that the constant goes by is tried.
+            let known_as = source.assigned_to()?.as_name()?;
+            let position = names.iter().position(|it| it.name.text == known_as)?;
+            let bound = names[position].alias.as_ref().unwrap_or(&names[position].name);
+            if stmt.imported(position).all(is_same) { Some(bound.text.as_str()) } else { None }
+        });
+        let holds_it = |other: &Self| {
+            other.is_in_reach_of(place)
+                && match other.assigned_value() {
+                    Some(value) => other.id < place.id && value.origins().all(is_same),
+                    None => other.origins().all(is_same),
+                }
+        };
+        let wanted = [self.written_name(), source.assigned_to().and_then(Self::written_name)];
+        let mut namesakes =
+            file.exprs().filter(|it| it.written_name().is_some() && wanted.contains(&it.written_name()));
+        imported.or_else(|| Some(namesakes.find(holds_it)?.text()))
     }
 
     fn name_is_in_reach(self, name: &str, place: Self) -> bool {

@@ -1,4 +1,4 @@
-use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective};
+use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective, Operation};
 use trainlint_analysis::python::semantic::{Call, Expr};
 
 use crate::engine::code::{Context, edits, triggers};
@@ -13,6 +13,9 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
             CutKind::Scalar => "gives a plain number",
             CutKind::Detach => "drops the graph",
             CutKind::Rewrap => "makes a new tensor with no graph",
+            CutKind::Discrete if cut.at.operation().is_some_and(Operation::is_stepwise) => {
+                "has a gradient of zero"
+            }
             CutKind::Discrete => "has no gradient",
             CutKind::NumPy | CutKind::NoGrad => return None,
         };
@@ -23,7 +26,7 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
             .with_related(objective.expr.location(), "the result is part of this loss");
         Some(finding.with_fix(fix(objective, cut).filter(|_| place == cut.at)))
     };
-    cx.cuts().iter().filter_map(report).collect()
+    cx.demote_dead_code(cx.cuts().iter().filter_map(report))
 }
 
 fn fix<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix> {

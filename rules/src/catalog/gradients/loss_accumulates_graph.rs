@@ -1,4 +1,4 @@
-use trainlint_analysis::python::semantic::{Call, Expr, Function, Stmt};
+use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function, Origin, Stmt};
 use trainlint_analysis::python::syntax::{BinaryOp, ExprKind, StmtKind};
 
 use crate::engine::code::{Context, edits, triggers};
@@ -13,7 +13,8 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
         return Vec::new();
     }
     let report = |stmt: Stmt<'p>| {
-        let ((total, added), loop_stmt) = (accumulation(stmt)?, stmt.loops().next()?);
+        let loop_stmt = stmt.loops().next()?;
+        let (total, added) = accumulation(stmt).or_else(|| meter_update(stmt))?;
         let loss = added.unscaled();
         let (evidence, note) = match loss.feeds_backward() {
             Some(backward)
@@ -32,8 +33,10 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
             "{} keeps each step's graph alive, so memory grows with every batch",
             edits::quote(total)
         );
-        // Without a backward pass here, a caller elsewhere may still train on the total.
-        let is_safe = evidence.as_backward().is_some() || stmt.function().is_some_and(Function::only_reports);
+        // A graph that `backward` has freed is of no use. Any other may be differentiated by a caller.
+        let is_safe = evidence
+            .as_backward()
+            .is_some_and(|it| it.call.argument_named("retain_graph") == Argument::Absent);
         let may_be_number =
             loss.initial_values().iter().any(|it| it.as_expr().and_then(Expr::value).is_some());
         let fix = (!may_be_number)
@@ -44,7 +47,7 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
                 .with_fix(fix),
         )
     };
-    cx.file.stmts().filter_map(report).collect()
+    cx.demote_dead_code(cx.file.stmts().filter_map(report))
 }
 
 /// The total and what is added to it, for `total += x`, `total = total + x` and `total.append(x)`.
@@ -59,9 +62,30 @@ fn accumulation(stmt: Stmt<'_>) -> Option<(Expr<'_>, Expr<'_>)> {
         _ => {
             let (target, value) = stmt.as_assignment()?;
             let ExprKind::Binary { left, op: BinaryOp::Add, right } = *value.kind() else { return None };
-            (stmt.expr(left).text() == target.text()).then_some((stmt.expr(left), stmt.expr(right)))
+            (stmt.expr(left).is_written_like(target)).then_some((stmt.expr(left), stmt.expr(right)))
         }
     }
+}
+
+/// The meter and what it is given, for `meter.update(x, n)` with a method that adds `x` to an attribute as it is.
+fn meter_update(stmt: Stmt<'_>) -> Option<(Expr<'_>, Expr<'_>)> {
+    let StmtKind::Expr(call) = *stmt.kind() else { return None };
+    let call = stmt.expr(call).as_call()?;
+    let meter = call.method_on("update").or_else(|| call.method_on("add"))?;
+    let is_timm = |made: Origin| made.as_call().is_some_and(|made| made.is_library("timm", "AverageMeter"));
+    let first = call.arg_values().next()?;
+    if meter.initial_values().all(is_timm) {
+        return Some((meter, first));
+    }
+    let [method] = call.entries()[..] else { return None };
+    let mut sums = method
+        .stmts()
+        .filter_map(accumulation)
+        .filter(|(total, _)| total.self_class().is_some() && !is_meter(*total));
+    sums.find_map(|(_, added)| {
+        let given = call.arg_values().find(|arg| arg.origins()[..] == added.unscaled().origins()[..])?;
+        Some((meter, given))
+    })
 }
 
 /// Whether the total is started before the loop, and never started afresh within it.
@@ -69,12 +93,12 @@ fn outlives<'p>(total: Expr<'p>, loop_stmt: Stmt<'p>) -> bool {
     let whole =
         std::iter::successors(Some(total), |part| Some(part.as_subscript()?.0)).last().unwrap_or(total);
     let restarts = |expr: Expr<'p>| {
-        expr.text() == whole.text() && expr.assigned_value().is_some() && expr.stmt() != total.stmt()
+        expr.is_written_like(whole) && expr.assigned_value().is_some() && expr.stmt() != total.stmt()
     };
     let clears = |stmt: Stmt<'p>| {
         stmt.calls().any(|call| {
-            matches!(call.name(), Some("clear" | "pop"))
-                && call.receiver().is_some_and(|it| it.text() == whole.text())
+            matches!(call.name(), Some("clear" | "pop" | "reset"))
+                && call.receiver().is_some_and(|it| it.is_written_like(whole))
         })
     };
     !loop_stmt.exprs().any(restarts) && !clears(loop_stmt) && !is_meter(whole)
@@ -83,7 +107,8 @@ fn outlives<'p>(total: Expr<'p>, loop_stmt: Stmt<'p>) -> bool {
 /// A class with its own `append` may keep a few values only, as a `deque` does, or detach what it is given.
 fn is_meter(total: Expr) -> bool {
     let is_class = |name: &str| name == "deque" || name.starts_with(char::is_uppercase);
-    let is_appended_to = total.parent().is_some_and(|outer| outer.as_attribute().is_some());
+    let is_appended_to =
+        total.parent().and_then(Expr::as_attribute).is_some_and(|(_, method)| method == "append");
     is_appended_to && total.initial_values().iter().filter_map(|made| made.as_call()?.name()).any(is_class)
 }
 

@@ -20,5 +20,5 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
             .with_related(objective.expr.location(), "the result is part of this loss");
         Some(finding.with_fix(to_torch::rewrite(objective, cut).filter(|_| place == cut.at)))
     };
-    through_numpy.filter_map(report).collect()
+    cx.demote_dead_code(through_numpy.filter_map(report))
 }

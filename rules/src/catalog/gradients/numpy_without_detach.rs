@@ -1,4 +1,4 @@
-use trainlint_analysis::frameworks::torch::GradMode;
+use trainlint_analysis::frameworks::torch::{GradMode, OpKind};
 use trainlint_analysis::python::semantic::{Call, Expr, Function};
 
 use crate::engine::code::{Context, edits, triggers};
@@ -12,8 +12,11 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
         return Vec::new();
     }
     let report = |call: Call<'p>| {
-        let tensor =
-            call.receiver().filter(|_| call.args().is_empty() && call.expr.always_tracks_gradients())?;
+        let converted = call.receiver()?;
+        if !call.args().is_empty() || !call.expr.always_tracks_gradients() {
+            return None;
+        }
+        let tensor = before_rounding(converted);
         let is_in_loss =
             call.expr.function().is_some_and(|it| it.computes_loss() && it.name() != "training_step");
         let gradient = tensor.gradient();
@@ -28,16 +31,42 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
         let (evidence, note) =
             backward.or_else(|| Some((*layer()?, "it comes from this layer, with gradients on")))?;
         let message =
-            format!("{} still has its gradient, so `.numpy()` raises an error", edits::quote(tensor));
-        let on_device = tensor.as_call().and_then(|move_| move_.method_on("cpu")).unwrap_or(tensor);
-        let fix = Fix::new("Detach it first", true, edits::append_method(on_device, ".detach()"));
+            format!("{} still has its gradient, so `.numpy()` raises an error", edits::quote(converted));
+        let fix = fix(cx, call, converted);
         Some(
             Finding::new(&RULE, call.expr.location(), message)
                 .with_related(evidence.location(), note)
                 .with_fix(fix),
         )
     };
-    cx.file.calls_named("numpy").filter_map(report).collect()
+    cx.demote_dead_code(cx.file.calls_named("numpy").filter_map(report))
+}
+
+/// A rounded tensor trains nothing, but it is still part of the graph.
+fn before_rounding(tensor: Expr<'_>) -> Expr<'_> {
+    let mut latest = tensor;
+    while let Some(step) = latest.operation().filter(|step| !step.makes_integers()) {
+        match step.input {
+            Some(input) if step.is_stepwise() => return input,
+            Some(input)
+                if matches!(step.kind, OpKind::Convert | OpKind::Reshape)
+                    && input.file == latest.file
+                    && input.id < latest.id =>
+            {
+                latest = input;
+            }
+            _ => break,
+        }
+    }
+    tensor
+}
+
+fn fix<'p>(cx: &Context<'p>, conversion: Call<'p>, tensor: Expr<'p>) -> Fix {
+    let on_device = tensor.as_call().and_then(|copy| copy.method_on("cpu")).unwrap_or(tensor);
+    // `.numpy()` refuses a tensor on a GPU too, and `.cpu()` does nothing to one that is not.
+    let may_use_gpu = ["cuda", "to"].iter().any(|name| cx.file.calls_named(name).next().is_some());
+    let methods = if may_use_gpu && !conversion.copies_from_gpu() { ".detach().cpu()" } else { ".detach()" };
+    Fix::new("Detach it first", true, edits::append_method(on_device, methods))
 }
 
 /// Whether `output` is of a layer that the class builds, in a method that runs with gradients.

@@ -1,6 +1,8 @@
 //! Rewrites the NumPy steps of a loss as tensor operations, where every one of them has a direct equivalent.
 
-use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective, OpKind, ValueType, torch_equivalent};
+use trainlint_analysis::frameworks::torch::{
+    Cut, CutKind, Link, Objective, OpKind, ValueType, torch_equivalent,
+};
 use trainlint_analysis::python::semantic::{Call, Expr};
 use trainlint_analysis::python::syntax::{ArgKind, ExprKind};
 
@@ -37,7 +39,7 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
                     .expr
                     .stmt()
                     .as_assignment()
-                    .is_some_and(|(name, value)| value == call.expr && name.text() == tensor.text());
+                    .is_some_and(|(name, value)| value == call.expr && name.is_written_like(tensor));
                 let removal = edits::delete_statement(call.expr.stmt()).filter(|_| is_idle);
                 edits.extend(removal.map_or_else(|| edits::unwrap(call.expr, tensor), |edit| vec![edit]));
                 only_swaps = false;
@@ -58,7 +60,10 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
     // The same import may be asked for several times.
     edits.sort_by_key(|edit: &Edit| (edit.location.range.start(), edit.location.range.end()));
     edits.dedup();
-    Some(Fix::new("Use torch operations instead of NumPy", only_swaps, edits))
+    // Given a tensor, NumPy either raises or computes the same. A caller's array would work only as it is.
+    let is_made_by_torch = |link: Link| link.operation().is_some_and(|step| step.package() == Some("torch"));
+    let is_tensor = cut.operand.gradient().is_surely_live() || cut.operand.history_has(is_made_by_torch);
+    Some(Fix::new("Use torch operations instead of NumPy", only_swaps && is_tensor, edits))
 }
 
 /// An array whose numbers came from a tensor.

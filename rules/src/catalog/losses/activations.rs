@@ -3,7 +3,7 @@
 use trainlint_analysis::frameworks::torch::{Loss, LossKind, OpKind, Operation};
 use trainlint_analysis::python::semantic::Expr;
 
-use crate::engine::code::edits;
+use crate::engine::code::{Context, edits};
 use crate::{Edit, Fix};
 
 /// The operation that makes the input of `loss`, if both are of the given kinds.
@@ -20,19 +20,23 @@ fn is_in_sequence(activation: Operation) -> bool {
     activation.is_layer() && activation.settings.expr.parent().is_some()
 }
 
-/// Gives the loss the activation's own input. Inside a model that changes what inference returns.
+/// Gives the loss the activation's own input, which changes what the model learns.
 pub(super) fn pass_logits<'p>(activation: Operation<'p>, loss: Loss<'p>) -> Option<Fix> {
-    let edits = bypass(activation, loss)?;
     Some(Fix::new(
         format!("Pass the logits, without `{}`", activation.name),
-        is_inline(activation, loss),
-        edits,
+        false,
+        bypass(activation, loss)?,
     ))
 }
 
 pub(super) fn bypass<'p>(activation: Operation<'p>, loss: Loss<'p>) -> Option<Vec<Edit>> {
-    // Taking out one of several would leave the others, now unreported.
-    loss.input()?.activation().filter(|found| !found.is_one_of_several)?;
+    // Taking out one of several would leave the others unreported, and a `dtype` is a cast that the loss may need.
+    if loss.input()?.activation()?.is_one_of_several
+        || activation.argument("dtype").given().is_some()
+        || feeds_other_terms(activation, loss)
+    {
+        return None;
+    }
     let (applied, layer) = (activation.call.expr, activation.settings.expr);
     if is_in_sequence(activation) {
         let sequence = layer.parent()?.as_call()?;
@@ -53,6 +57,22 @@ pub(super) fn bypass<'p>(activation: Operation<'p>, loss: Loss<'p>) -> Option<Ve
     (!is_shared).then(|| edits::unwrap(applied, logits))
 }
 
+/// Whether the loss's function is handed the probabilities and uses them again, as for a Dice term.
+fn feeds_other_terms<'p>(activation: Operation<'p>, loss: Loss<'p>) -> bool {
+    let Some(function) = loss.call.expr.function().filter(|it| it.call().is_some()) else { return false };
+    let Some(input) = loss.input() else { return false };
+    if activation.call.expr.call_stack().any(|it| it.function() == Some(function)) {
+        return false;
+    }
+    let feeding = input.dependencies();
+    let holds_them = |name: &Expr<'p>| {
+        name.as_name().is_some()
+            && name.assigned_value().is_none()
+            && name.activation().is_some_and(|found| found.operation.call == activation.call)
+    };
+    function.stmt.exprs().filter(holds_them).any(|name| !feeding.contains(&name))
+}
+
 /// Turns a loss on probabilities into its twin on logits.
 pub(super) fn use_logits_form(loss: Loss) -> Option<Vec<Edit>> {
     let callee = loss.settings.callee();
@@ -63,9 +83,13 @@ pub(super) fn use_logits_form(loss: Loss) -> Option<Vec<Edit>> {
     }
 }
 
-/// Whether other calls, or this one with another kind of input, use the same criterion, so that changing it would change them.
-pub(super) fn shares_criterion<'p>(loss: Loss<'p>, all: &[Loss<'p>]) -> bool {
+/// Whether changing the loss would also change other calls, here or in another file, or this call on another
+/// kind of input.
+pub(super) fn is_shared<'p>(cx: &Context<'p>, loss: Loss<'p>) -> bool {
     let input_kind = |loss: Loss<'p>| Some(loss.input()?.activation()?.operation.kind);
-    let mut same = all.iter().filter(|other| other.settings.expr.is(loss.settings.expr));
-    same.any(|other| !other.call.expr.is(loss.call.expr) || input_kind(*other) != input_kind(loss))
+    let settings = loss.settings.expr;
+    let mut same = cx.losses().iter().filter(|other| other.settings.expr.is(settings));
+    settings.file != cx.file
+        || same.any(|other| !other.call.expr.is(loss.call.expr) || input_kind(*other) != input_kind(loss))
+        || (loss.is_criterion() && settings.is_shared_with_other_files())
 }

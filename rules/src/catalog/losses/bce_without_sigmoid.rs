@@ -1,6 +1,6 @@
 use trainlint_analysis::frameworks::torch::{LossKind, OpKind};
 
-use super::activations::{fed_by, shares_criterion, use_logits_form};
+use super::activations::{fed_by, is_shared, use_logits_form};
 use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
@@ -12,8 +12,8 @@ fn check(cx: &Context) -> Vec<Finding> {
         let layer = fed_by(loss, LossKind::Bce, OpKind::Affine)?;
         let message =
             format!("`{}` expects probabilities, but is given the raw output of `{}`", loss.name, layer.name);
-        let fix = use_logits_form(loss)
-            .map(|edits| Fix::new("Use the logits form", !shares_criterion(loss, cx.losses()), edits));
+        let edits = if is_shared(cx, loss) { None } else { use_logits_form(loss) };
+        let fix = edits.map(|edits| Fix::new("Use the logits form", false, edits));
         let finding = Finding::new(&RULE, loss.call.expr.location(), message);
         Some(
             finding

@@ -40,7 +40,19 @@ fn cannot_be_probabilities<'p>(loss: Loss<'p>, target: Expr<'p>) -> bool {
         }
         other => matches!(other, Link::Named(_) | Link::Batch(_)),
     });
-    ignores || is_flat || loss.kind == LossKind::Nll
+    ignores || (is_flat && !loss.input().is_some_and(may_be_one_sample)) || loss.kind == LossKind::Nll
+}
+
+/// The scores of a single sample are flat too, and then a flat target of probabilities is legal.
+fn may_be_one_sample(scores: Expr) -> bool {
+    scores.history_has(|link| match link {
+        Link::Item(index) => !index.walk().any(|part| matches!(part.kind(), ExprKind::Slice { .. })),
+        Link::Operation(step) => {
+            (step.name == "squeeze" && step.call.arg_values().all(|axis| axis.int().is_none_or(|it| it == 0)))
+                || (step.kind == OpKind::Reshape && makes_flat_ids(step))
+        }
+        _ => false,
+    })
 }
 
 fn makes_flat_ids(operation: Operation) -> bool {
@@ -79,5 +91,10 @@ fn fix<'p>(target: Expr<'p>, dtype: Dtype, made: Operation<'p>) -> Option<Fix> {
     // After `ToTensor`, the ids have been scaled to 0..1 and would all become 0.
     let is_scaled =
         target.history_has(|link| matches!(link, Link::Operation(it) if it.kind == OpKind::ImageToTensor));
-    (!is_scaled).then(|| Fix::new("Convert the target with `.long()`", dtype == Dtype::Int32, edits))
+    if is_scaled {
+        return None;
+    }
+    // Fractions would be lost, and another caller of the function may pass class probabilities.
+    let is_safe = dtype == Dtype::Int32 && made.call.expr.function() == target.function();
+    Some(Fix::new("Convert the target with `.long()`", is_safe, edits))
 }

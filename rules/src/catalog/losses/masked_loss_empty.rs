@@ -15,7 +15,7 @@ fn check(cx: &Context) -> Vec<Finding> {
         let own = steps.into_iter().filter(|step| step.file == cx.file);
         findings.extend(own.filter_map(|step| division_by_count(step).or_else(|| mean_of_selection(step))));
     }
-    findings
+    cx.demote_dead_code(findings)
 }
 
 fn division_by_count(division: Expr) -> Option<Finding> {
@@ -43,7 +43,7 @@ fn division_by_count(division: Expr) -> Option<Finding> {
     let is_torch = division.file.imports("torch") && !division.file.imports("megengine");
     let can_clamp = is_tensor && is_torch && count.gradient().form != ValueType::Host;
     let fix = can_clamp.then(|| {
-        Fix::new("Clamp the count to at least 1", true, edits::append_method(count, ".clamp(min=1)"))
+        Fix::new("Clamp the count to at least 1", false, edits::append_method(count, ".clamp(min=1)"))
     });
     let finding = Finding::new(&RULE, division.location(), message).with_severity(Severity::Warning);
     Some(finding.with_related(comparison.location(), "the mask is made here").with_fix(fix))
@@ -89,11 +89,11 @@ fn unguarded_comparison<'p>(mask: Expr<'p>, place: Expr<'p>) -> Option<Expr<'p>>
     let compared = comparison.children().next()?;
     let is_extreme = |part: Expr| {
         let bounded = part.as_call().and_then(|call| call.method_on("max").or(call.method_on("min")));
-        bounded.is_some_and(|it| it.text() == compared.text())
+        bounded.is_some_and(|it| it.is_written_like(compared))
     };
     let is_guard = |test: Expr<'p>| {
         let mut parts = test.dependencies().into_iter();
-        parts.any(|part| part.is(comparison) || part.text() == comparison.text() || is_extreme(part))
+        parts.any(|part| part.is(comparison) || part.is_written_like(comparison) || is_extreme(part))
     };
     // A mask made from `eye` or `rand` owes nothing to the batch's labels.
     let is_from_data = compared.operation().is_none_or(|made| made.kind != OpKind::Create);

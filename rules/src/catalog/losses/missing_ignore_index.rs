@@ -3,26 +3,24 @@ use std::cell::OnceCell;
 use trainlint_analysis::frameworks::torch::{
     Fill, Framework, Loss, LossKind, OpKind, Role, TargetHistory, is_void,
 };
-use trainlint_analysis::python::semantic::{Argument, Call, Expr};
+use trainlint_analysis::python::semantic::{Argument, Call, Expr, Value};
 use trainlint_analysis::python::syntax::{BinaryOp, ExprKind};
 use trainlint_analysis::source::Location;
 
+use super::activations::is_shared;
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("missing-ignore-index", Warning).on_code(&[&triggers::LOSS], check);
 
-/// What PyTorch's losses ignore unless they are told otherwise.
-const DEFAULT_IGNORED: i64 = -100;
-
 struct VoidLabel {
     /// The void label, as the argument should spell it.
     value: String,
     location: Location,
     note: String,
-    /// The author has said that this value is to be ignored.
-    is_intended: bool,
+    /// Ignoring it changes only batches that would crash: the author ignores it elsewhere, and it is no class.
+    is_certain: bool,
 }
 
 /// What the file as a whole says about void labels, worked out when it is first needed.
@@ -52,9 +50,15 @@ fn check(cx: &Context) -> Vec<Finding> {
         let evidence = unread_parameter(loss)
             .or_else(|| sibling_loss(&file, loss, target))
             .or_else(|| history.fills.iter().find_map(|&fill| filled(loss, fill)))
+            .or_else(|| {
+                Some(supplied_by(
+                    target.void_dataset()?.expr,
+                    "its masks mark the borders of objects with 255",
+                ))
+            })
             .or_else(|| void_in_data(cx, &file, loss, &history));
         if let Some(evidence) = evidence {
-            return Some(warning(loss, evidence));
+            return Some(warning(cx, loss, evidence));
         }
         let is_unguarded = takes_argument(loss)
             && history.is_from_data
@@ -65,7 +69,8 @@ fn check(cx: &Context) -> Vec<Finding> {
     })
 }
 
-fn warning(loss: Loss, VoidLabel { value, location, note, is_intended }: VoidLabel) -> Finding {
+fn warning<'p>(cx: &Context<'p>, loss: Loss<'p>, void: VoidLabel) -> Finding {
+    let VoidLabel { value, location, note, is_certain } = void;
     let label = if value.parse::<i64>().is_ok() {
         format!("the void label {value}")
     } else {
@@ -80,7 +85,7 @@ fn warning(loss: Loss, VoidLabel { value, location, note, is_intended }: VoidLab
     finding.with_related(loss.settings.expr.location(), "the criterion is made here").with_fix(fix(
         loss,
         &value,
-        is_intended,
+        is_certain && !is_shared(cx, loss),
     ))
 }
 
@@ -111,8 +116,10 @@ fn has_room_for_void(one_hot: Loss) -> bool {
 
 /// `value` as it can be written in the loss's settings: by its name if that is in reach there.
 fn spelled<'p>(loss: Loss<'p>, value: Expr<'p>) -> Option<String> {
-    let literal = || value.int().map(|number| number.to_string());
-    if value.is_in_reach_of(loss.settings.expr) { Some(value.text().to_owned()) } else { literal() }
+    match value.variable_at(loss.settings.expr) {
+        Some(variable) => Some(variable.to_owned()),
+        None => Some(value.int()?.to_string()),
+    }
 }
 
 fn unread_parameter(loss: Loss) -> Option<VoidLabel> {
@@ -125,19 +132,30 @@ fn unread_parameter(loss: Loss) -> Option<VoidLabel> {
             (&param.name.text, owner.unused_param(&param.name.text, user.class())?.stored_as);
         let default = param.default.map(|default| owner.stmt.expr(default));
         let settings_owner = loss.settings.expr.function();
-        let (value, is_intended) = match stored_as {
-            _ if settings_owner.is_some_and(|it| it.is(owner)) => (name.to_string(), true),
+        let value = match stored_as {
+            _ if settings_owner.is_some_and(|it| it.is(owner)) => name.to_string(),
             Some(attribute) if settings_owner.is_some_and(|it| it.class() == user.class()) => {
-                (attribute.text().to_owned(), true)
+                attribute.text().to_owned()
             }
-            _ => (default?.int()?.to_string(), false),
+            _ => spelled(loss, default?)?,
         };
+        let is_default_anyway = default.and_then(Expr::int).is_some_and(|it| is_ignored_anyway(loss, it));
+        if is_default_anyway && owner.name() != "__init__" && !owner.callers().is_empty() {
+            return None;
+        }
         let location = owner.stmt.file.tree().location(param.name.range);
-        let is_intended = is_intended && default.is_none_or(|default| default.int().is_some());
-        let is_default_anyway = default.and_then(Expr::int) == Some(DEFAULT_IGNORED) && takes_argument(loss);
-        Some(VoidLabel { value, location, note: format!("`{name}` is accepted but never read"), is_intended })
-            .filter(|_| !is_default_anyway || owner.name() == "__init__" || owner.callers().is_empty())
+        // A caller may pass a class, and the loss would then change.
+        Some(VoidLabel {
+            value,
+            location,
+            note: format!("`{name}` is accepted but never read"),
+            is_certain: false,
+        })
     })
+}
+
+fn is_ignored_anyway(loss: Loss, label: i64) -> bool {
+    loss.settings.default_of("ignore_index") == Some(Value::Int(label))
 }
 
 /// The `ignore_index` of a loss, if it is meant for void labels and not for a class.
@@ -151,13 +169,10 @@ fn sibling_loss<'p>(file: &Surroundings<'p>, loss: Loss<'p>, target: Expr<'p>) -
     file.ignoring.iter().find_map(|&(other, ignored)| {
         let (here, there) = (loss.call.expr, other.call.expr);
         let is_on_same_target = bare(other.target()?).origins()[..] == ours[..];
-        let is_void_here = ignored.int() != Some(DEFAULT_IGNORED) || !takes_argument(loss);
-        (is_on_same_target
-            && is_void_here
-            && !here.is(there)
-            && !here.excludes(there)
-            && !there.excludes(here))
-        .then_some(())?;
+        let is_beside = !here.is(there) && !here.excludes(there) && !there.excludes(here);
+        if !is_on_same_target || !is_beside || ignored.int().is_some_and(|it| is_ignored_anyway(loss, it)) {
+            return None;
+        }
         let note = "another loss on the same target ignores it".to_owned();
         let value =
             spelled(loss, ignored).or_else(|| (!takes_argument(loss)).then(|| ignored.text().to_owned()))?;
@@ -165,17 +180,27 @@ fn sibling_loss<'p>(file: &Surroundings<'p>, loss: Loss<'p>, target: Expr<'p>) -
             value,
             location: edits::argument_location(other.settings, ignored),
             note,
-            // What the function tests may be `None`, which no loss takes.
-            is_intended: !ignored.is_tested(),
+            is_certain: matches!(ignored.fixed_value(), Some(Value::Int(_))),
         })
     })
 }
 
 fn filled<'p>(loss: Loss<'p>, fill: Fill<'p>) -> Option<VoidLabel> {
+    if is_ignored_anyway(loss, fill.value) {
+        return None;
+    }
     let note = format!("labels are filled with {} here", fill.value);
     let value = spelled(loss, fill.at).unwrap_or_else(|| fill.value.to_string());
-    let evidence = VoidLabel { value, location: fill.at.location(), note, is_intended: false };
-    (fill.value != DEFAULT_IGNORED || !takes_argument(loss)).then_some(evidence)
+    Some(VoidLabel { value, location: fill.at.location(), note, is_certain: false })
+}
+
+fn supplied_by(dataset: Expr, note: &str) -> VoidLabel {
+    VoidLabel {
+        value: "255".to_owned(),
+        location: dataset.location(),
+        note: note.to_owned(),
+        is_certain: false,
+    }
 }
 
 /// Evidence in the code that supplies the file's data, for a target that cannot be followed all the way there.
@@ -206,13 +231,10 @@ fn void_in_data<'p>(
                     && name.is_in("datasets")
             })
         };
-        let evidence = VoidLabel {
-            value: "255".to_owned(),
-            location: supplier.location(),
-            note: note.to_owned(),
-            is_intended: false,
-        };
-        (!history.loaders.iter().flat_map(|loader| loader.datasets()).any(is_other)).then_some(evidence)
+        if history.loaders.iter().flat_map(|loader| loader.datasets()).any(is_other) {
+            return None;
+        }
+        Some(supplied_by(supplier, note))
     })
 }
 

@@ -1,6 +1,6 @@
 use trainlint_analysis::frameworks::torch::{Loss, LossKind, OpKind, Operation};
 
-use super::activations::{fed_by, is_inline, shares_criterion};
+use super::activations::{fed_by, is_shared};
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
@@ -14,10 +14,10 @@ fn check(cx: &Context) -> Vec<Finding> {
             return None;
         }
         let (source, given, fix) = match fed_by(loss, LossKind::Nll, OpKind::Softmax) {
-            Some(softmax) => (softmax, "probabilities", take_logarithm(softmax, loss)),
+            Some(softmax) => (softmax, "probabilities", take_logarithm(softmax)),
             None => {
                 let layer = fed_by(loss, LossKind::Nll, OpKind::Affine)?;
-                (layer, "raw scores", use_cross_entropy(loss, !shares_criterion(loss, cx.losses())))
+                (layer, "raw scores", use_cross_entropy(cx, loss))
             }
         };
         let message = format!("`{}` expects log-probabilities, but is given {given}", loss.name);
@@ -30,7 +30,7 @@ fn check(cx: &Context) -> Vec<Finding> {
     })
 }
 
-fn take_logarithm<'p>(softmax: Operation<'p>, loss: Loss<'p>) -> Option<Fix> {
+fn take_logarithm(softmax: Operation) -> Option<Fix> {
     let callee = softmax.settings.callee();
     let edits = match softmax.name {
         "Softmax" => edits::swap_callee(callee, "torch.nn", "LogSoftmax")?,
@@ -38,14 +38,17 @@ fn take_logarithm<'p>(softmax: Operation<'p>, loss: Loss<'p>) -> Option<Fix> {
         "softmax" => edits::swap_callee(callee, "torch.nn.functional", "log_softmax")?,
         _ => return None,
     };
-    Some(Fix::new("Use `log_softmax`", is_inline(softmax, loss) && !softmax.is_layer(), edits))
+    Some(Fix::new("Use `log_softmax`", false, edits))
 }
 
-fn use_cross_entropy(loss: Loss, safe: bool) -> Option<Fix> {
+fn use_cross_entropy<'p>(cx: &Context<'p>, loss: Loss<'p>) -> Option<Fix> {
+    if is_shared(cx, loss) {
+        return None;
+    }
     let (module, name) = if loss.is_criterion() {
         ("torch.nn", "CrossEntropyLoss")
     } else {
         ("torch.nn.functional", "cross_entropy")
     };
-    Some(Fix::new(format!("Use `{name}`"), safe, edits::swap_callee(loss.settings.callee(), module, name)?))
+    Some(Fix::new(format!("Use `{name}`"), false, edits::swap_callee(loss.settings.callee(), module, name)?))
 }

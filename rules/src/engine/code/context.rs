@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use trainlint_analysis::frameworks::torch::{Cut, DataLoader, Loss, Objective};
+use trainlint_analysis::frameworks::torch::{Cut, DataLoader, Loss, Objective, ValueType};
 use trainlint_analysis::python::semantic::{Call, Expr, File, Stmt};
 
-use crate::Finding;
 use crate::engine::settings::Settings;
+use crate::{Finding, Severity};
 
 pub(crate) struct Context<'p> {
     pub file: File<'p>,
@@ -52,7 +52,10 @@ impl<'p> Context<'p> {
     pub fn cuts(&self) -> &[(Objective<'p>, Cut<'p>)] {
         let cuts_of =
             |&objective: &Objective<'p>| objective.cuts().into_iter().map(move |cut| (objective, cut));
-        self.cuts.get_or_init(|| self.objectives().iter().flat_map(cuts_of).collect())
+        self.cuts.get_or_init(|| {
+            let cuts = self.objectives().iter().flat_map(cuts_of);
+            cuts.filter(|(objective, _)| !is_used_as_metric(*objective)).collect()
+        })
     }
 
     /// Where to report a step of an objective: in the innermost loss function that leads to it, or else beside
@@ -77,17 +80,65 @@ impl<'p> Context<'p> {
     /// leads there, unless that file shows the mistake by itself.
     pub fn judge_losses(&self, judge: impl Fn(Loss<'p>) -> Option<Finding>) -> Vec<Finding> {
         let judge_from_here = |&loss: &Loss<'p>| {
-            let (finding, applied) = (judge(loss)?, loss.call.expr);
+            let (mut finding, applied) = (judge(loss)?, loss.call.expr);
+            // What another file defines may have other users.
+            for fix in &mut finding.fixes {
+                fix.safe &= fix.edits.iter().all(|edit| edit.location.path() == self.file.path());
+            }
             if applied.file == self.file {
                 return Some(finding);
             }
-            let on_its_own =
-                applied.out_of_context().as_call().into_iter().flat_map(Call::losses).find_map(&judge);
+            // That file sees the loss through its own calls, which may be all the evidence there is.
+            let alone = applied.out_of_context().in_each_context().into_iter().filter_map(Expr::as_call);
+            if alone.flat_map(Call::losses).filter_map(&judge).any(|own| own.severity >= finding.severity) {
+                return None;
+            }
             let location = applied.seen_from(self.file)?.location();
-            let moved =
-                Finding { location, ..finding }.with_related(applied.location(), "the loss is applied here");
-            on_its_own.is_none_or(|own| own.severity < moved.severity).then_some(moved)
+            Some(Finding { location, ..finding }.with_related(applied.location(), "the loss is applied here"))
         };
-        self.losses().iter().filter_map(judge_from_here).collect()
+        self.demote_dead_code(self.losses().iter().filter_map(judge_from_here))
     }
+
+    /// Makes a note of each warning in a function or a class that the project trains without.
+    pub fn demote_dead_code(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+        let demote = |finding: Finding| {
+            let holds_it = |stmt: &Stmt| stmt.location().range.contains_range(finding.location.range);
+            let Some(holder) = self.file.top_level().find(holds_it) else { return finding };
+            if finding.severity == Severity::Info || !holder.is_dead_code() || !self.project_trains() {
+                return finding;
+            }
+            finding
+                .with_severity(Severity::Info)
+                .with_related(holder.header(), "nothing in the project uses this")
+        };
+        findings.into_iter().map(demote).collect()
+    }
+
+    /// A project that never trains is a library, or a few files of a program, and its users are out of sight.
+    fn project_trains(&self) -> bool {
+        let others =
+            ["backward", "training_step"].into_iter().flat_map(|word| self.file.others_with_word(word));
+        std::iter::once(self.file).chain(others).any(|file| {
+            let steps = file.functions().filter(|it| it.name() == "training_step").map(|step| step.stmt);
+            file.backwards().map(|it| it.call.expr.stmt()).chain(steps).any(|stmt| !stmt.is_dead_code())
+        })
+    }
+}
+
+/// Whether it is a plain number that a function returns, and each call of that function only reads it.
+fn is_used_as_metric<'p>(objective: Objective<'p>) -> bool {
+    let is_result = objective.expr.file.backwards().all(|backward| backward.loss != objective.expr);
+    let Some(function) = objective.expr.function().filter(|it| is_result && it.class().is_none()) else {
+        return false;
+    };
+    if objective.expr.gradient().form != ValueType::Host {
+        return false;
+    }
+    let own = function.stmt.file.calls_named(function.name());
+    let calls: Vec<_> = own.chain(function.calls_by_name_in_other_files()).collect();
+    let is_trained_on = |call: &Call<'p>| {
+        let objectives = call.expr.file.objectives();
+        objectives.iter().any(|it| it.expr.dependencies().iter().any(|step| step.is(call.expr)))
+    };
+    !calls.is_empty() && !calls.iter().any(is_trained_on)
 }

@@ -1,6 +1,7 @@
 //! The gradient of what a call returns: a model's, a loss's or a library operation's.
 
 use super::{CutKind, Gradient, ValueType, of_all};
+use crate::frameworks::torch::transform::Transform;
 use crate::frameworks::torch::{LossKind, OpKind, Operation, Role, names};
 use crate::python::semantic::{Call, Expr, Origin};
 
@@ -9,6 +10,21 @@ impl<'p> Call<'p> {
     fn is_plain_criterion(self) -> bool {
         !self.callee().has_role(Role::Criterion)
             || (self.name().is_some_and(names::is_plain_criterion) && self.args().len() == 2)
+    }
+
+    fn is_recursive(self) -> bool {
+        let is_own = |callee| matches!(callee, Origin::Function(it) if self.expr.function().is_some_and(|own| own.is(it)));
+        self.callee().values().all(is_own)
+    }
+
+    /// The gradient after a step of a `Compose` that loses it, which no later step can give back.
+    fn cut_by_transform(self) -> Option<Gradient<'p>> {
+        let [steps] = &self.custom_transforms()[..] else { return None };
+        steps.iter().find_map(|step| {
+            let Transform::Custom(callee) = *step else { return None };
+            let gradient = self.results_of(callee)?.into_iter().map(Expr::gradient).reduce(Gradient::or)?;
+            gradient.fatal_cut().is_some().then_some(gradient)
+        })
     }
 
     pub(super) fn result_gradient(self) -> Gradient<'p> {
@@ -44,11 +60,19 @@ impl<'p> Call<'p> {
         if self.runs_model() {
             return Gradient::prediction(self.expr, callee.is_frozen_model());
         }
+        if let Some(cut) = self.cut_by_transform() {
+            return cut;
+        }
         if let Some(operation) = self.operation() {
             return operation.gradient();
         }
         if let Some(results) = self.results() {
-            return results.into_iter().map(Expr::gradient).reduce(Gradient::or).unwrap_or_default();
+            let reached = results.into_iter().filter(|result| !result.is_ruled_out());
+            return reached.map(Expr::gradient).reduce(Gradient::or).unwrap_or_default();
+        }
+        // A helper calls itself for the items of a list. Its other branches show what it does to them.
+        if self.is_recursive() {
+            return Gradient { is_doubtful: true, ..arguments() };
         }
         if self.as_loader().is_some() {
             return Gradient::default();
@@ -121,7 +145,7 @@ impl<'p> Operation<'p> {
         let is_marked_later = || {
             let holder = at.assigned_to().filter(|_| matches!(self.kind, OpKind::Create | OpKind::Wrap));
             let mut marked = at.file.stores_to("requires_grad").filter_map(Expr::as_attribute);
-            holder.is_some_and(|holder| marked.any(|(tensor, _)| tensor.text() == holder.text()))
+            holder.is_some_and(|holder| marked.any(|(tensor, _)| tensor.is_written_like(holder)))
         };
         let asks_for_gradient = self.name == "requires_grad_"
             || is_marked_later()

@@ -1,6 +1,7 @@
 //! Whether a gradient can flow from a value back to a model, and where it is cut if not.
 
 mod calls;
+mod narrowing;
 
 use super::library::{OpKind, TENSOR_METADATA};
 use super::{GradMode, Link, Role};
@@ -123,7 +124,7 @@ impl<'p> Expr<'p> {
     pub fn gradient(self) -> Gradient<'p> {
         let program = self.file.program();
         program.caches.gradients.get(&program.budget, self, Gradient::opaque, || {
-            let origins = self.origins();
+            let origins = self.narrowed_origins();
             let found = origins.given().map(|origin| self.gradient_from(origin)).reduce(Gradient::or);
             match found.unwrap_or_default() {
                 // Whatever is unknown about it, a loss that the function reduces is meant to have a gradient.
@@ -233,7 +234,9 @@ impl<'p> Expr<'p> {
                 operands.cut_by(CutKind::Discrete, self, self, form)
             }
             ExprKind::Comprehension(made) => self.at(made.element).gradient(),
-            ExprKind::Lambda { .. } | ExprKind::Await(_) | ExprKind::Yield(_) => Gradient::opaque(),
+            ExprKind::Name(_) | ExprKind::Lambda { .. } | ExprKind::Await(_) | ExprKind::Yield(_) => {
+                Gradient::opaque()
+            }
             _ => of_all(self.children()),
         };
         let computes =

@@ -19,7 +19,7 @@ impl Class<'_> {
 
     /// Whether calling one of its instances computes a loss.
     pub fn is_criterion(self) -> bool {
-        let Some(call) = self.method("__call__").or_else(|| self.method("forward")) else {
+        let Some(call) = self.called_method() else {
             return self.library_bases().into_iter().any(LibraryName::is_loss);
         };
         if self.module_framework().is_none() {

@@ -15,8 +15,7 @@ pub(super) fn check(cx: &Context) -> Vec<Finding> {
             *history.fills.iter().find(|fill| fill.value != ignored).filter(|_| !history.is_filtered)?;
         let message =
             format!("`{}` ignores {ignored}, but its target is filled with {}", loss.name, fill.value);
-        let value =
-            if fill.at.is_in_reach_of(argument) { fill.at.text().to_owned() } else { fill.value.to_string() };
+        let value = fill.at.variable_at(argument).map_or_else(|| fill.value.to_string(), str::to_owned);
         let is_only_fill = history.fills.iter().all(|other| other.value == fill.value);
         let fix = is_only_fill.then(|| {
             Fix::new(format!("Ignore `{value}` instead"), false, [Edit::replace(argument.location(), &value)])
