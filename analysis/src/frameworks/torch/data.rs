@@ -1,5 +1,7 @@
 //! What a file's data code says about void labels, apart from any one loss.
 
+use rustc_hash::FxHashSet;
+
 use super::library::MASK_FILL_KEYWORDS;
 use super::{Fill, LossKind, Role, names};
 use crate::python::semantic::{Call, Expr, File, Function, Origin};
@@ -7,20 +9,25 @@ use crate::python::syntax::{BinaryOp, ExprKind};
 
 impl<'p> File<'p> {
     /// The void values that the file's datasets, transforms and collate functions put in labels, and that
-    /// nothing picks out again. Datasets that it imports from the project count too.
+    /// nothing picks out again. Datasets that it imports from the project count too, with the helpers they call.
     pub fn data_fills(self) -> Vec<Fill<'p>> {
-        let imported = self
-            .calls()
-            .filter(|call| !call.is_method_call())
-            .filter_map(|call| Origin::Expr(call.expr).instance_of());
-        let datasets =
-            imported.filter(|class| class.stmt.file != self && class.method("__getitem__").is_some());
-        let foreign = datasets.flat_map(|class| class.ancestry()).flat_map(|class| class.stmt.exprs());
-        let fills =
-            self.exprs().chain(foreign).filter_map(Expr::label_fill).filter(|fill| fill.is_for_any_loss());
+        let made = self.calls().filter(|call| !call.is_method_call()).map(|call| Origin::Expr(call.expr));
+        let getter =
+            |made: Origin<'p>| Some((made, made.instance_of()?.method("__getitem__")?.bound_to(made)));
+        let (datasets, getters): (Vec<_>, Vec<_>) = made.filter_map(getter).unzip();
+        let classes =
+            datasets.iter().filter_map(|made| made.instance_of()).flat_map(|class| class.ancestry());
+        let helpers = getters.iter().flat_map(|getter| getter.stmt.effects()).filter_map(Expr::function);
+        let mut foreign: Vec<_> = classes.map(|class| class.stmt).chain(helpers.map(|it| it.stmt)).collect();
+        foreign.retain(|stmt| stmt.file != self);
+        foreign.dedup();
+
+        let exprs = self.exprs().chain(foreign.iter().flat_map(|stmt| stmt.exprs()));
+        let mut fills: Vec<_> =
+            exprs.filter_map(Expr::label_fill).filter(|fill| fill.is_for_any_loss()).collect();
+        let files: FxHashSet<_> = foreign.iter().map(|stmt| stmt.file).chain([self]).collect();
+        fills.retain(|fill| !files.iter().any(|file| file.tests_labels_for(fill.value)));
         fills
-            .filter(|fill| !self.tests_labels_for(fill.value) && !fill.at.file.tests_labels_for(fill.value))
-            .collect()
     }
 
     /// A library dataset whose labels hold 255, and a note that says so.

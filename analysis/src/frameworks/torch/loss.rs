@@ -129,8 +129,14 @@ impl<'p> Call<'p> {
     fn leads_to_losses_elsewhere(self) -> bool {
         let is_foreign = || self.entries().iter().any(|function| function.stmt.file != self.expr.file);
         let hands_module = || self.arg_values().any(|arg| arg.values().all(Origin::is_module));
-        (self.applies_criterion() || (self.callee().imported_name().is_some() && hands_module()))
-            && is_foreign()
+        if self.applies_criterion() {
+            return is_foreign();
+        }
+        if self.callee().imported_name().is_some() {
+            return hands_module() && is_foreign();
+        }
+        // A bare name may also come from `import *`.
+        self.callee().as_name().is_some() && is_foreign() && hands_module()
     }
 
     fn applies_criterion(self) -> bool {

@@ -1,8 +1,6 @@
 //! Rewrites the NumPy steps of a loss as tensor operations, where every one of them has a direct equivalent.
 
-use trainlint_analysis::frameworks::torch::{
-    Cut, CutKind, Link, Objective, OpKind, ValueType, torch_equivalent,
-};
+use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective, OpKind, ValueType, torch_equivalent};
 use trainlint_analysis::python::semantic::{Call, Expr};
 use trainlint_analysis::python::syntax::{ArgKind, ExprKind};
 
@@ -61,8 +59,8 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
     edits.sort_by_key(|edit: &Edit| (edit.location.range.start(), edit.location.range.end()));
     edits.dedup();
     // Given a tensor, NumPy either raises or computes the same. A caller's array would work only as it is.
-    let is_made_by_torch = |link: Link| link.operation().is_some_and(|step| step.package() == Some("torch"));
-    let is_tensor = cut.operand.gradient().is_surely_live() || cut.operand.history_has(is_made_by_torch);
+    let is_made_by_torch = |part: Expr| part.operation().is_some_and(|step| step.package() == Some("torch"));
+    let is_tensor = cut.operand.gradient().is_surely_live() || cut.operand.walk().any(is_made_by_torch);
     Some(Fix::new("Use torch operations instead of NumPy", only_swaps && is_tensor, edits))
 }
 
