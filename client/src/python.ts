@@ -8,7 +8,7 @@ export class Interpreter implements vscode.Disposable {
   path: string | null | undefined;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private readonly subscriptions: vscode.Disposable[] = [this.changed];
+  private readonly subscriptions: { dispose(): unknown }[] = [this.changed];
 
   /** The Python extension can take many seconds to start, so nothing waits for it. */
   constructor(output: vscode.LogOutputChannel) {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use trainlint_analysis::frameworks::stock::is_stock;
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::Reader;
 use trainlint_rules::wording::counted;
@@ -23,19 +24,26 @@ pub struct Key {
     occurrence: usize,
 }
 
-/// The key of each of the `findings`, or `None` for one whose cause is in its own file.
+/// The key of each of the `findings`, or `None` for one that is never merged.
 pub fn keys(reader: &Reader, findings: &[Finding]) -> Vec<Option<Key>> {
     let mut counts = FxHashMap::<_, usize>::default();
-    let mut keys = Vec::new();
-    for finding in findings {
-        let path = finding.location.path();
-        keys.push(finding.cause().map(|cause| {
-            let occurrence =
-                *counts.entry((path, cause.clone())).and_modify(|count| *count += 1).or_default();
-            Key { cause, project: reader.project_root(path), level: finding.severity.name(), occurrence }
-        }));
-    }
-    keys
+    let key = |finding: &Finding| {
+        let (cause, path) = (finding.cause()?, finding.location.path());
+        // A framework's own slips have no cause for the user to mend, and whoever asks for them wants each file.
+        let is_frameworks = |location: &Location| is_stock(reader, location.path());
+        if is_frameworks(&finding.location) && finding.related.iter().all(|it| is_frameworks(&it.location)) {
+            return None;
+        }
+        let count = counts.entry((path.to_owned(), cause.clone())).or_default();
+        *count += 1;
+        Some(Key {
+            cause,
+            project: reader.project_root(path),
+            level: finding.severity.name(),
+            occurrence: *count,
+        })
+    };
+    findings.iter().map(key).collect()
 }
 
 /// The first item of each key with the later ones, in order.

@@ -50,8 +50,8 @@ export const SCENARIOS: Record<string, (code: Workbench, project: string) => Pro
   async "bases come from the selected interpreter"(code, project) {
     const mmseg = "env/lib/python3.10/site-packages/mmseg";
     for (const name of ["env/bin/python", "env/pyvenv.cfg", `${mmseg}/__init__.py`]) write(project, name, "");
-    write(project, `${mmseg}/.mim/configs/loader.py`, "train_dataloader = dict(num_workers=64)\n");
-    write(project, "installed.py", "_base_ = 'mmseg::loader.py'\n");
+    write(project, `${mmseg}/.mim/configs/fcn/loader.py`, "train_dataloader = dict(num_workers=64)\n");
+    write(project, "installed.py", "_base_ = 'mmseg::fcn/loader.py'\n");
     await code.open("installed.py");
     await code.notification("Select the interpreter that you train with").waitFor();
 

@@ -74,3 +74,10 @@ fn a_value_of_a_base_is_reported_unless_every_heir_overrides_it() {
     project.write("mine.py", format!("_base_ = '{name}'\ntrain_dataloader = dict(batch_size=2)\n"));
     assert_eq!(found(&project, &[]), [format!("{name} excessive-workers warning")]);
 }
+
+#[test]
+fn one_that_is_asked_for_keeps_its_own_finding() {
+    let sibling = STOCK_NAME.replace("rpn_r50", "tuned");
+    let project = Project::new(&[(STOCK_NAME, STOCK_TEXT), (&sibling, STOCK_TEXT)]);
+    assert_eq!(paths_found(&project, &["--include-stock"]), [STOCK_NAME, &sibling]);
+}
