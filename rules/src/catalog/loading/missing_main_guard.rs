@@ -1,16 +1,13 @@
 use trainlint_analysis::frameworks::torch::{Framework, StartMethod};
-use trainlint_analysis::python::semantic::{Expr, File, Stmt};
+use trainlint_analysis::python::semantic::{Expr, Stmt};
 use trainlint_analysis::python::syntax::ExprKind;
 
+use super::platform::linux_evidence;
 use crate::engine::code::{Context, edits};
 use crate::engine::rule::rule;
 use crate::{Edit, Finding, Fix, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("missing-main-guard", Warning).on_code(&[], check);
-
-/// The top folders in which data lies on Linux servers, Colab and Kaggle.
-const LINUX_FOLDERS: [&str; 9] =
-    ["home", "root", "mnt", "media", "data", "scratch", "workspace", "content", "kaggle"];
 
 fn check(cx: &Context) -> Vec<Finding> {
     if cx.file.tree().source.is_notebook() || cx.file.global_start_method() == StartMethod::FORK {
@@ -43,26 +40,12 @@ fn judge(stmt: Stmt) -> Option<Finding> {
 
     let asks_to_spawn =
         [loader.own_start_method(), stmt.file.global_start_method()] != [StartMethod::Default; 2];
-    let datasets = loader.item_getters().into_iter().map(|getter| getter.stmt.file);
-    let mut exprs = [stmt.file, loader.call.expr.file].into_iter().chain(datasets).flat_map(File::exprs);
-    Some(match exprs.find(|expr| !asks_to_spawn && is_linux_path(*expr)) {
-        Some(path) => finding.with_severity(Severity::Info).with_related(
-            path.location(),
-            "this path is of Linux, where workers are forked before Python 3.14",
-        ),
-        None => finding,
-    })
-}
-
-fn is_linux_path(expr: Expr) -> bool {
-    let ExprKind::Str(text) = expr.kind() else { return false };
-    let Some((folder, _)) = text.strip_prefix('/').and_then(|path| path.split_once('/')) else {
-        return false;
-    };
-    let is_appended = expr
-        .parent()
-        .is_some_and(|sum| matches!(sum.kind(), ExprKind::Binary { right, .. } if *right == expr.id));
-    !is_appended && LINUX_FOLDERS.contains(&folder.trim_end_matches(|it: char| it.is_ascii_digit()))
+    if asks_to_spawn {
+        return Some(finding);
+    }
+    let Some((evidence, note)) = linux_evidence(stmt.file) else { return Some(finding) };
+    let note = format!("{note}, where workers are forked before Python 3.14");
+    Some(finding.with_severity(Severity::Info).with_related(evidence, note))
 }
 
 fn is_main_test(test: Expr) -> bool {

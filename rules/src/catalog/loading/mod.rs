@@ -7,6 +7,7 @@ mod image_format;
 mod interpolated_mask;
 mod loader_option_conflict;
 mod missing_main_guard;
+mod platform;
 mod resampling;
 mod sampler_without_set_epoch;
 
