@@ -19,9 +19,6 @@ const MISLEADING: &str = "optimizer.zero_grad(); model.train(); sampler.set_epoc
     with torch.no_grad(): loss.detach().backward(; ignore_index=255, num_workers=64, Image.NEAREST, \
     if __name__ == '__main__: self.x = [f( _base_ = _delete_=True";
 
-/// Cases whose findings still depend on spelling.
-const PENDING: &[&str] = &[];
-
 #[test]
 fn spaces_change_no_finding() {
     assert_unchanged(|_, file| {
@@ -81,9 +78,6 @@ fn assert_unchanged(reword: impl Fn(&Case, File) -> Changes + Sync + Send) {
 
 /// Changes each Python file that parses, and compares the findings. The fixes must stay sound too.
 fn problems_after(reword: impl Fn(&Case, File) -> Changes, case: &Case) -> Vec<String> {
-    if PENDING.iter().any(|heading| case.title.contains(heading)) {
-        return Vec::new();
-    }
     let plain = Project::new(&case.files);
     let workspace = plain.workspace();
     let reader = workspace.reader();

@@ -32,17 +32,7 @@ impl<'p> File<'p> {
 
     /// A library dataset whose labels hold 255, and a note that says so.
     pub fn void_label_supplier(self) -> Option<(Expr<'p>, &'static str)> {
-        let voc = self.calls().find(|call| call.library_name().is_some_and(|name| name.has_void_labels()));
-        let voc = voc.map(|call| (call.expr, "its masks mark the borders of objects with 255"));
-        let uses_cityscapes = || self.exprs().any(|expr| expr.written_name() == Some("Cityscapes"));
-        let train_ids =
-            || self.exprs().find(|expr| expr.as_attribute().is_some_and(|(_, name)| name == "train_id"));
-        let cityscapes = || {
-            Some((
-                train_ids().filter(|_| uses_cityscapes())?,
-                "Cityscapes' `train_id` is 255 for unlabelled pixels",
-            ))
-        };
+        let supplier = self.voc_dataset().or_else(|| self.cityscapes_train_ids())?;
         let remaps = |call: Call| matches!(call.name(), Some("clamp" | "clamp_" | "clip" | "where"));
         let bounds_labels = |expr: Expr| {
             matches!(expr.kind(), ExprKind::Compare { .. })
@@ -51,9 +41,25 @@ impl<'p> File<'p> {
                     .and_then(Expr::assigned_value)
                     .is_some_and(|value| value.written_name() != Some("train_id"))
         };
-        voc.or_else(cityscapes).filter(|_| {
-            !self.tests_labels_for(255) && !self.calls().any(remaps) && !self.exprs().any(bounds_labels)
-        })
+        if self.tests_labels_for(255) || self.calls().any(remaps) || self.exprs().any(bounds_labels) {
+            return None;
+        }
+        Some(supplier)
+    }
+
+    fn voc_dataset(self) -> Option<(Expr<'p>, &'static str)> {
+        let made =
+            self.calls().find(|call| call.library_name().is_some_and(|name| name.has_void_labels()))?;
+        Some((made.expr, "its masks mark the borders of objects with 255"))
+    }
+
+    fn cityscapes_train_ids(self) -> Option<(Expr<'p>, &'static str)> {
+        if !self.exprs().any(|expr| expr.written_name() == Some("Cityscapes")) {
+            return None;
+        }
+        let ids =
+            self.exprs().find(|expr| expr.as_attribute().is_some_and(|(_, name)| name == "train_id"))?;
+        Some((ids, "Cityscapes' `train_id` is 255 for unlabelled pixels"))
     }
 
     /// Whether the file picks out labels of this value somewhere, which is how they get masked or remapped.

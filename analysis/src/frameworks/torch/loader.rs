@@ -47,7 +47,11 @@ impl<'p> DataLoader<'p> {
     /// The `num_workers` argument, if it is known to start some.
     pub fn started_workers(self) -> Option<Expr<'p>> {
         let workers = self.option("num_workers").given()?;
-        workers.constants()?.iter().all(|constant| constant.value.is_truthy()).then_some(workers)
+        if workers.constants()?.iter().all(|constant| constant.value.is_truthy()) {
+            Some(workers)
+        } else {
+            None
+        }
     }
 
     /// What its `multiprocessing_context` asks for.

@@ -40,7 +40,7 @@ impl<'p> Expr<'p> {
                 _ => {
                     let mentions =
                         |part: &Self| matches!(part.written_name(), Some("no_grad" | "inference_mode"));
-                    callee.dependencies().iter().any(mentions).then_some(GradMode::Unknown)
+                    if callee.dependencies().iter().any(mentions) { Some(GradMode::Unknown) } else { None }
                 }
             }
         };

@@ -44,12 +44,12 @@ impl<'p> Call<'p> {
     /// The optimizer, for `optimizer.step()` and `scaler.step(optimizer)`. A step with a closure is neither.
     pub fn stepped_optimizer(self) -> Option<Expr<'p>> {
         let receiver = self.method_on("step")?;
-        let optimizer = if self.args().is_empty() {
-            receiver
-        } else {
-            self.positional(0).filter(|_| receiver.is_grad_scaler())?
+        let optimizer = match self.args() {
+            [] => receiver,
+            _ if receiver.is_grad_scaler() => self.positional(0)?,
+            _ => return None,
         };
-        optimizer.is_optimizer().then_some(optimizer)
+        if optimizer.is_optimizer() { Some(optimizer) } else { None }
     }
 }
 

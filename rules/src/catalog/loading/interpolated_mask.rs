@@ -4,11 +4,15 @@ use trainlint_analysis::python::syntax::{BinaryOp, CompareOp, ExprKind};
 
 use super::binary_mask::{is_binary, is_number};
 use super::resampling::{self, Damage};
+use super::two_classes;
 use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("interpolated-mask", Warning).on_code(&[&triggers::CLASS_IDS], check);
+
+const FOR_TWO_CLASSES: &str =
+    "This divides the mask by 255, which is right if it holds 0 and 255, and erases it if it holds 0 and 1";
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     let casts = cx.file.exprs().filter(|expr| casts_to_ids(*expr));
@@ -24,18 +28,25 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
                 || (damaging.file != cx.file
                     && damaging.function().is_some_and(|it| it.stmt.exprs().any(casts_to_ids)))
                 || feeds_binary_loss(cx, operation)
-                || (operation.kind == OpKind::ImageToTensor && has_two_classes(cx))
             {
                 continue;
             }
-            let finding = Finding::new(&RULE, place.location(), damage.message)
+            let mut finding = Finding::new(&RULE, place.location(), damage.message)
                 .with_severity(damage.severity)
                 .with_related(damaging.location(), "the values change here")
                 .with_related(ids.location(), "they are used as class ids here");
+            if operation.kind == OpKind::ImageToTensor
+                && let Some(evidence) = two_classes::evidence(cx.file)
+            {
+                finding =
+                    Finding { message: FOR_TWO_CLASSES.to_owned(), severity: Severity::Info, ..finding };
+                findings.push(finding.with_related(evidence.location(), "this suggests two classes"));
+                continue;
+            }
             findings.push(finding.with_fix(damage.fix));
         }
     }
-    findings
+    cx.demote_dead_code(findings)
 }
 
 fn casts_to_ids(expr: Expr) -> bool {
@@ -153,12 +164,6 @@ fn feeds_binary_loss<'p>(cx: &Context<'p>, operation: Operation<'p>) -> bool {
         });
     }
     found
-}
-
-/// Masks of two classes are usually saved as 0 and 255, which scaling turns into the right ids.
-fn has_two_classes(cx: &Context) -> bool {
-    let mut counts = cx.losses().iter().filter_map(|loss| loss.input()?.class_count()?.int());
-    counts.any(|count| count <= 2)
 }
 
 /// Predictions, pictures and masks of zeros and ones have no ids to blend, and a palette image keeps its own.

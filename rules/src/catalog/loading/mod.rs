@@ -10,6 +10,7 @@ mod missing_main_guard;
 mod platform;
 mod resampling;
 mod sampler_without_set_epoch;
+mod two_classes;
 
 use crate::Rule;
 

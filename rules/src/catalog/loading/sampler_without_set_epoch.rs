@@ -15,7 +15,7 @@ fn check(cx: &Context) -> Vec<Finding> {
     // Loops around the epoch loop see the same sampler.
     findings.reverse();
     findings.dedup_by(|outer, inner| outer.0.expr.is(inner.0.expr));
-    findings.into_iter().map(|(_, finding)| finding).collect()
+    cx.demote_dead_code(findings.into_iter().map(|(_, finding)| finding))
 }
 
 /// The finding, with the construction of the sampler that it is about.

@@ -11,7 +11,7 @@ const MESSAGE: &str =
 
 fn check(cx: &Context) -> Vec<Finding> {
     let scaled = cx.file.backwards().filter(|backward| backward.scaler.is_some_and(is_enabled));
-    scaled.filter_map(|backward| early_clip(cx, backward.call.expr)).collect()
+    cx.demote_dead_code(scaled.filter_map(|backward| early_clip(cx, backward.call.expr)))
 }
 
 fn early_clip<'p>(cx: &Context<'p>, pass: Expr<'p>) -> Option<Finding> {

@@ -9,7 +9,7 @@ use crate::{Edit, Finding, Fix, Rule, Severity};
 pub(crate) static RULE: Rule = rule!("discarded-to-device", Warning).on_code(&[&triggers::MOVE], check);
 
 fn check(cx: &Context) -> Vec<Finding> {
-    cx.file.calls_named("to").chain(cx.file.calls_named("cuda")).filter_map(judge).collect()
+    cx.demote_dead_code(cx.file.calls_named("to").chain(cx.file.calls_named("cuda")).filter_map(judge))
 }
 
 fn judge(call: Call) -> Option<Finding> {

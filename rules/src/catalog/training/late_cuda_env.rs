@@ -17,13 +17,16 @@ fn check(cx: &Context) -> Vec<Finding> {
     let script: Vec<_> =
         cx.file.top_level().filter(|stmt| stmt.as_function().is_none()).flat_map(Stmt::effects).collect();
     let runs = cx.file.functions().map(|function| function.stmt.effects()).chain([script]);
-    runs.flat_map(|effects| late_settings(cx, &effects)).collect()
+    cx.demote_dead_code(runs.flat_map(|effects| late_settings(cx, &effects)))
 }
 
 fn late_settings<'p>(cx: &Context<'p>, effects: &[Expr<'p>]) -> Vec<Finding> {
     let runs = |effect: Expr| !effect.call_stack().any(|it| it.stmt().is_skipped());
     let report = |(position, &setting): (usize, &Expr<'p>)| {
-        let (variable, value) = set_variable(setting).filter(|_| setting.file == cx.file && runs(setting))?;
+        let (variable, value) = set_variable(setting)?;
+        if setting.file != cx.file || !runs(setting) {
+            return None;
+        }
         let earlier = effects[..position].iter().filter_map(|effect| effect.as_call());
         let start = earlier
             .filter(|call| !call.expr.excludes(setting))

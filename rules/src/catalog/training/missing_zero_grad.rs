@@ -37,7 +37,7 @@ fn check(cx: &Context) -> Vec<Finding> {
             findings.push(finding.with_fix(fix(cx, step, optimizer)));
         }
     }
-    findings
+    cx.demote_dead_code(findings)
 }
 
 fn changes_each_pass<'p>(optimizer: Expr<'p>, loop_stmt: Stmt<'p>) -> bool {

@@ -50,7 +50,7 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
             findings.push(finding.with_fix(fix(output, place.stmt(), *loop_stmt)));
         }
     }
-    findings
+    cx.demote_dead_code(findings)
 }
 
 /// Whether the `eval()` at `position` follows the training pass, or starts another run of a model than `output`.

@@ -31,7 +31,7 @@ fn check(cx: &Context) -> Vec<Finding> {
             findings.push(finding.with_fix(fix(value, container, &members)));
         }
     }
-    findings
+    cx.demote_dead_code(findings)
 }
 
 /// The module that should stand in for this list or dict.

@@ -39,10 +39,10 @@ pub(crate) static LOSS: Trigger =
 pub(crate) static OBJECTIVE: Trigger =
     Trigger::names(&["backward", "manual_backward", "training_step"]).or_stems(&["loss", "criteri"]);
 
-/// The backward pass may be in another file, but then this one has an optimizer, a loader or a count of passes.
+/// The backward pass may be in another file, but then this one has an optimizer, batches or a count of passes.
 pub(crate) static TRAINING: Trigger =
     Trigger::names(&["backward", "manual_backward", "training_step", "step", "opt", "train", "fit"])
-        .or_stems(&["optim", "epoch", "loader", "_step", "train_"]);
+        .or_stems(&["optim", "epoch", "loader", "batch", "_step", "train_"]);
 
 pub(crate) static BACKWARD: Trigger = Trigger::names(&["backward", "manual_backward"]);
 pub(crate) static EVALUATION_OR_BACKWARD: Trigger = Trigger::names(&["backward", "manual_backward", "eval"]);
@@ -59,9 +59,17 @@ pub(crate) static TO_NUMPY: Trigger = Trigger::names(&["numpy"]);
 pub(crate) static MOVE: Trigger = Trigger::names(&["to", "cuda"]);
 
 /// Something becomes integers, or is given to a loss that takes them.
-pub(crate) static CLASS_IDS: Trigger =
-    Trigger::names(&["long", "int64", "LongTensor", "backward", "one_hot", "training_step"])
-        .or_stems(&["loss", "crit", "entropy"]);
+pub(crate) static CLASS_IDS: Trigger = Trigger::names(&[
+    "long",
+    "int64",
+    "LongTensor",
+    "astype",
+    "dtype",
+    "backward",
+    "one_hot",
+    "training_step",
+])
+.or_stems(&["loss", "crit", "entropy"]);
 
 /// Finds the words of many triggers in one pass over a text.
 pub(crate) struct Scanner {

@@ -201,6 +201,15 @@ pub fn is_picture(name: &str) -> bool {
     has_word(name, &["binary", "image", "img", "depth"]) && !has_word(name, &["mask", "label", "path"])
 }
 
+/// The number of classes, or of a model's outputs.
+pub fn is_class_count(name: &str) -> bool {
+    let counts =
+        has_word(name, &["n", "nb", "num", "number", "out"]) && has_word(name, &["class", "classe", "label"]);
+    counts
+        || (has_word(name, &["out", "output"]) && has_word(name, &["channel", "ch"]))
+        || matches!(name, "classes" | "nclass" | "nclasses")
+}
+
 pub fn is_worker_count(name: &str) -> bool {
     has_word(name, &["worker", "nworker", "numworker", "nw", "j", "job", "thread", "proc", "processe"])
 }

@@ -15,8 +15,10 @@ const GPUS_IN_A_NODE: i64 = 8;
 fn severity(workers: i64, limits: WorkerLimits) -> Option<Severity> {
     if workers > limits.warn_above.into() {
         Some(Severity::Warning)
+    } else if workers >= limits.info_from.into() && workers > 0 {
+        Some(Severity::Info)
     } else {
-        (workers >= limits.info_from.into() && workers > 0).then_some(Severity::Info)
+        None
     }
 }
 
