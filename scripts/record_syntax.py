@@ -35,8 +35,9 @@ def compiles(code):
 print(json.dumps([compiles(code) for code in json.load(sys.stdin)]))
 """
 
+TOKENS = "( ) [ ] { } , : ; = * ** . ' \" \\ # - == 0 07 1_ x if else for in not as lambda return"
 PIECES = [
-    *"( ) [ ] { } , : ; = * ** . ' \" \\ # - == 0 07 1_ x if else for in not as lambda return".split(),
+    *TOKENS.split(),
     *["\n", " ", "\t", "\N{FULLWIDTH COMMA}", "\N{NO-BREAK SPACE}", "\N{ZERO WIDTH SPACE}"],
 ]
 
@@ -178,7 +179,9 @@ def statement_value(node: ast.stmt) -> str:
         case ast.Import():
             return ",".join(it.asname or it.name for it in node.names)
         case ast.ImportFrom():
-            return f"{'.' * node.level}{node.module or ''}:" + ",".join(it.asname or it.name for it in node.names)
+            return f"{'.' * node.level}{node.module or ''}:" + ",".join(
+                it.asname or it.name for it in node.names
+            )
         case _:
             return ""
 
@@ -217,7 +220,9 @@ def constant(value: object, written: bytes) -> str:
         case float():
             return f"Float {struct.pack('>d', value).hex()}"
         # trainlint has no table of the names of characters, and its strings cannot hold a surrogate.
-        case str() if not re.search("[\ud800-\udfff]", value) and written.count(b"\\N{") == value.count("\\N{"):
+        case str() if not re.search("[\ud800-\udfff]", value) and written.count(b"\\N{") == value.count(
+            "\\N{"
+        ):
             return "Str " + value.replace("\n", "\\n")
         case _:
             return "Other"

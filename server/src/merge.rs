@@ -13,9 +13,16 @@ use trainlint_rules::{Cause, Finding, Related};
 /// The message of the related places that stand for the merged findings.
 pub const ALSO_HERE: &str = "The same cause affects this config";
 
-/// Findings with equal keys are one.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Key {
+    identity: Identity,
+    /// Whether the finding is in the file that has the mistake, and not in one that inherits it.
+    is_origin: bool,
+}
+
+/// Findings that are equal in this are one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Identity {
     cause: Cause,
     project: Arc<Path>,
     /// Folders may have different settings, and an error must not hide behind a note.
@@ -31,29 +38,33 @@ pub fn keys(reader: &Reader, findings: &[Finding]) -> Vec<Option<Key>> {
         let (cause, path) = (finding.cause()?, finding.location.path());
         // A framework's own slips have no cause for the user to mend, and whoever asks for them wants each file.
         let is_frameworks = |location: &Location| is_stock(reader, location.path());
-        if is_frameworks(&finding.location) && finding.related.iter().all(|it| is_frameworks(&it.location)) {
+        // But the heirs of a base that does not load only point to it.
+        if finding.rule.name != "config-load-error"
+            && is_frameworks(&finding.location)
+            && finding.related.iter().all(|it| is_frameworks(&it.location))
+        {
             return None;
         }
         let count = counts.entry((path.to_owned(), cause.clone())).or_default();
         *count += 1;
-        Some(Key {
-            cause,
-            project: reader.project_root(path),
-            level: finding.severity.name(),
-            occurrence: *count,
-        })
+        let (project, level) = (reader.project_root(path), finding.severity.name());
+        let is_origin = cause.lies_in(path);
+        Some(Key { identity: Identity { cause, project, level, occurrence: *count }, is_origin })
     };
     findings.iter().map(key).collect()
 }
 
-/// The first item of each key with the later ones, in order.
+/// For each key its origin, or else its first item, with the other items in order.
 pub fn group<'k, T>(items: impl Iterator<Item = (Option<&'k Key>, T)>) -> Vec<(T, Vec<T>)> {
     let mut groups: Vec<(T, Vec<T>)> = Vec::new();
     let mut indices = FxHashMap::default();
     for (key, item) in items {
-        let index = key.map_or(groups.len(), |key| *indices.entry(key).or_insert(groups.len()));
+        let index = key.map_or(groups.len(), |key| *indices.entry(&key.identity).or_insert(groups.len()));
         match groups.get_mut(index) {
-            Some((_, later)) => later.push(item),
+            Some((first, others)) if key.is_some_and(|key| key.is_origin) => {
+                others.insert(0, std::mem::replace(first, item));
+            }
+            Some((_, others)) => others.push(item),
             None => groups.push((item, Vec::new())),
         }
     }
@@ -79,7 +90,12 @@ pub fn merged(reader: &Reader, findings: &[Finding]) -> Vec<Finding> {
         finding.related.extend(later.iter().map(place));
         finding
     };
-    group(keys.iter().map(Option::as_ref).zip(findings)).into_iter().map(merge).collect()
+    let mut merged: Vec<_> =
+        group(keys.iter().map(Option::as_ref).zip(findings)).into_iter().map(merge).collect();
+    merged.sort_by(|a, b| {
+        (a.location.path(), a.location.range.start()).cmp(&(b.location.path(), b.location.range.start()))
+    });
+    merged
 }
 
 /// A merged finding's own evidence, and the places of the findings that it stands for.

@@ -49,7 +49,13 @@ impl Project {
 
     /// Applies every preferred fix, safe or not.
     pub fn fix_all(&self) -> Fixed {
-        fix::fix_all(&self.workspace(), &self.checked, check, Finding::preferred_fix)
+        self.fix_all_of(|_| true)
+    }
+
+    pub fn fix_all_of(&self, is_chosen: fn(&Finding) -> bool) -> Fixed {
+        fix::fix_all(&self.workspace(), &self.checked, check, |finding| {
+            if is_chosen(finding) { finding.preferred_fix() } else { None }
+        })
     }
 
     /// As `--add-ignore`.

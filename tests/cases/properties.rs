@@ -30,8 +30,10 @@ fn every_form_of_a_file_gives_the_same_findings_and_survives_its_fixes() {
         let mut problems = Vec::new();
         for (form, save) in FORMS {
             let twin = saved(case, save);
-            problems.extend(difference(form, &findings, &twin.check(), describe_with_column));
-            let result = twin.with(&twin.fix_all().files);
+            let mut of_text = twin.check();
+            of_text.retain(|finding| !is_of_encoding(finding));
+            problems.extend(difference(form, &findings, &of_text, describe_with_column));
+            let result = twin.with(&twin.fix_all_of(|finding| !is_of_encoding(finding)).files);
             for file in fixed.iter().filter(|file| is_python(&name_of(&file.path))) {
                 if result.files.read(&file.path).unwrap() != save(str::from_utf8(&file.after).unwrap()) {
                     problems.push(format!(
@@ -43,6 +45,11 @@ fn every_form_of_a_file_gives_the_same_findings_and_survives_its_fixes() {
         }
         (case.title.clone(), problems)
     });
+}
+
+/// mmengine refuses a config in most of those forms.
+fn is_of_encoding(finding: &Finding) -> bool {
+    finding.rule.name == "config-load-error" && finding.message.contains("must be saved as UTF-8")
 }
 
 #[test]

@@ -3,10 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use trainlint_analysis::TextRange;
 use trainlint_analysis::python::semantic::{Expr, File, Origin, Program, Stmt};
-use trainlint_analysis::python::syntax::{ExprKind, Layout, StmtKind};
+use trainlint_analysis::python::syntax::{self, ExprKind, Layout, StmtKind};
 use trainlint_rules::Finding;
 
 use crate::assert_all;
@@ -85,7 +86,7 @@ fn problems_after(reword: impl Fn(&Case, File) -> Changes, case: &Case) -> Vec<S
     let (mut files, mut changes) = (case.files.clone(), BTreeMap::new());
     for (name, text) in files.iter_mut().filter(|(name, _)| name.ends_with(".py")) {
         let Ok(file) = program.file(&absolute(name)) else { continue };
-        if file.tree().errors().next().is_some() || file.tree().source.text() != text {
+        if syntax::error_count(Arc::clone(&file.tree().source)) > 0 || file.tree().source.text() != text {
             continue;
         }
         let mut own = reword(case, file);

@@ -91,7 +91,7 @@ fn a_half_typed_base_does_not_flood_its_children() {
     editor.open(MODEL);
     editor.expect(CHILD, &[HEADS]);
     editor.replace(MODEL, "depth=18,", "depth=dict(,");
-    editor.expect(CHILD, &[]);
+    editor.expect(CHILD, &["config-load-error"]);
 }
 
 #[test]

@@ -155,3 +155,14 @@ fn any_editor_can_open_a_rules_page_offline() {
     editor.request("shutdown", json!(null));
     assert!(!page.exists());
 }
+
+#[test]
+fn an_open_config_has_the_encoding_of_its_saved_file() {
+    let text = "default_scope = 'mmseg'\n";
+    let mut editor = Editor::plain(&[("mine.py", &format!("\u{feff}{text}"))]);
+    editor.open_with("mine.py", text);
+    assert_has(&editor.expect("mine.py", &["config-load-error"])[0]["message"], &["byte order mark"]);
+
+    editor.write("mine.py", text);
+    editor.expect("mine.py", &[]);
+}

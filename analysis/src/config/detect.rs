@@ -1,9 +1,13 @@
 //! Tells configs from other Python files.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::load::is_read_base;
-use super::{BASE_KEY, is_among, named_assignment};
+use super::{BASE_KEY, Dict, Value, is_among, named_assignment};
 use crate::python::syntax::{ArgKind, ExprId, ExprKind, StmtKind, Tree};
-use crate::source::Source;
+use crate::source::{Source, is_invisible};
 
 /// Keywords that only OpenMMLab's dicts have, by which a fragment with no `type` is known.
 const TELLING_KEYS: &str = "_delete_ auxiliary_head bbox_head by_epoch data_prefix decode_head grad_clip \
@@ -25,14 +29,27 @@ pub fn may_be_config(source: &Source) -> bool {
             return true;
         }
         let Some((name, value)) = line.split_once('=') else { return false };
-        let name = name.split(':').next().unwrap_or(name).trim_end();
+        let name = name.split(':').next().unwrap_or(name).trim_end_matches(is_invisible);
         let value = value.trim_start_matches([' ', '\t', '[', '(']);
-        name == BASE_KEY || is_runner_key(name) || value.starts_with("dict") || is_pipeline(name)
+        is_runner_key(name) || value.starts_with("dict") || is_pipeline(name)
     };
     let is_top_level = |line: &&str| line.starts_with(|letter: char| letter.is_alphabetic() || letter == '_');
     let has = |part: &str| memchr::memmem::find(source.text().as_bytes(), part.as_bytes()).is_some();
-    let is_module = has("\nclass ") && !has(BASE_KEY) && !has("read_base");
-    !source.is_notebook() && !is_module && source.text().lines().filter(is_top_level).any(starts_config)
+    if source.is_notebook() {
+        return false;
+    }
+    // However it is indented or misspelled around, since that is an error to report.
+    if has(BASE_KEY)
+        && source.text().lines().any(|line| line.trim_start_matches(is_invisible).starts_with(BASE_KEY))
+    {
+        return true;
+    }
+    let is_module = has("\nclass ") && !has("read_base");
+    let lines = source
+        .text()
+        .lines()
+        .map(|line| line.trim_start_matches(|it: char| !it.is_ascii() && is_invisible(it)));
+    !is_module && lines.filter(is_top_level).any(starts_config)
 }
 
 /// Whether the file names a base, or holds nothing but settings of OpenMMLab's form.
@@ -44,7 +61,12 @@ pub fn is_config(tree: &Tree) -> bool {
     for &id in &tree.body {
         match &tree[id].kind {
             StmtKind::With { .. } if is_read_base(tree, id) => return true,
-            StmtKind::Error if tree.text(tree[id].range).starts_with(BASE_KEY) => return true,
+            StmtKind::Error => match Broken::of(tree.text(tree[id].range)) {
+                Broken::Bases => return true,
+                Broken::Setting => has_settings = true,
+                Broken::Program => is_program = true,
+                Broken::Other => {}
+            },
             StmtKind::AnnAssign { target, .. } if tree.text(tree[*target].range) == BASE_KEY => return true,
             StmtKind::Assign { .. } => match named_assignment(tree, id) {
                 Some((BASE_KEY, _)) => return true,
@@ -67,6 +89,58 @@ pub fn is_config(tree: &Tree) -> bool {
         }
     }
     has_settings && !is_program
+}
+
+/// Whether a config's `values` have a key that only OpenMMLab's runners read, or a part that only they give it.
+pub fn has_runner_settings(values: &Dict) -> bool {
+    fn holds(value: &Value, is_wanted: fn(&str) -> bool) -> bool {
+        let entries = value.as_dict().into_iter().flat_map(Dict::entries);
+        entries.filter_map(|entry| entry.key.as_str()).any(is_wanted)
+            || value.parts().any(|it| holds(it, is_wanted))
+    }
+    values.entries().any(|entry| match entry.key.as_str().unwrap_or_default() {
+        "default_scope" => true,
+        name if is_among(name, DISTINCT_NAMES) || is_pipeline(name) => {
+            holds(&entry.value, |key| key == "type")
+        }
+        // Plenty of other trainers have these two as well.
+        name if is_runner_key(name) => holds(&entry.value, |key| {
+            is_among(key, TELLING_KEYS) && !matches!(key, "grad_clip" | "val_interval")
+        }),
+        _ => false,
+    })
+}
+
+/// What a statement that does not parse was meant to be.
+enum Broken {
+    Bases,
+    Setting,
+    Program,
+    Other,
+}
+
+impl Broken {
+    fn of(text: &str) -> Self {
+        static SETTING: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\A(\w+)\s*=[\s\[]*dict\s*[(（]").expect("the pattern is valid"));
+        let text = text.trim_start_matches(is_invisible);
+        let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        if text.starts_with(BASE_KEY) || text.starts_with("with read_base") {
+            return Self::Bases;
+        }
+        if let Some(setting) = SETTING.captures(text) {
+            let is_telling = |word| word == "type" || is_among(word, TELLING_KEYS);
+            let is_setting = is_among(&setting[1], DISTINCT_NAMES) || words.any(is_telling);
+            return if is_setting { Self::Setting } else { Self::Other };
+        }
+        let first = words.next().unwrap_or_default();
+        let is_call = text[first.len()..].starts_with('(');
+        if is_call || matches!(first, "class" | "def") || text.contains("__name__") {
+            Self::Program
+        } else {
+            Self::Other
+        }
+    }
 }
 
 fn is_runner_key(name: &str) -> bool {

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use text_size::{TextRange, TextSize};
 
-pub use self::detect::{is_config, may_be_config};
+pub use self::detect::{has_runner_settings, is_config, may_be_config};
 pub use self::key_path::{DeadEnd, KeyPath, Setting};
 pub use self::load::{Loader, Override, is_data_file, is_loadable};
 pub use self::model::*;

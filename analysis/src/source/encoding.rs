@@ -48,6 +48,10 @@ impl FileEncoding {
         self.encoding.name()
     }
 
+    pub fn is_plain(self) -> bool {
+        self == Self::PLAIN
+    }
+
     pub fn is_utf8(self) -> bool {
         self.encoding == UTF_8
     }
@@ -137,6 +141,19 @@ pub(super) fn declared_name(bytes: &[u8]) -> Option<Range<usize>> {
 
 /// The encoding that the coding line names, if the bytes are valid in it.
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    named_by_coding_line(bytes).filter(|encoding| is_valid(bytes, encoding))
+}
+
+/// Whether the coding line names an encoding in which the bytes are not valid.
+pub(super) fn belies_coding_line(bytes: &[u8]) -> bool {
+    !bytes.is_ascii() && named_by_coding_line(bytes).is_some_and(|encoding| !is_valid(bytes, encoding))
+}
+
+fn is_valid(bytes: &[u8], encoding: &'static Encoding) -> bool {
+    encoding.decode_without_bom_handling_and_without_replacement(bytes).is_some()
+}
+
+fn named_by_coding_line(bytes: &[u8]) -> Option<&'static Encoding> {
     let name = str::from_utf8(&bytes[declared_name(bytes)?]).ok()?.to_ascii_lowercase();
     let label = match name.replace('_', "-").as_str() {
         "ascii" | "us-ascii" => return None,
@@ -146,9 +163,7 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
         "cp950" => "big5".to_owned(),
         other => other.replace("latin-", "latin"),
     };
-    let encoding = Encoding::for_label(label.as_bytes())?;
-    let is_valid = encoding.decode_without_bom_handling_and_without_replacement(bytes).is_some();
-    (encoding.is_ascii_compatible() && is_valid).then_some(encoding)
+    Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())
 }
 
 fn encode(text: &str, encoding: &'static Encoding) -> Result<Vec<u8>, Unwritable> {

@@ -105,12 +105,21 @@ impl Source {
         self.encoding
     }
 
+    /// The name in the coding line, if the file has since been saved as UTF-8 and is not valid in that encoding.
+    pub fn outdated_coding_line(&self) -> Option<TextRange> {
+        let bytes = self.text.as_bytes();
+        if !self.encoding.is_plain() || !encoding::belies_coding_line(bytes) {
+            return None;
+        }
+        encoding::declared_name(bytes).map(text_range)
+    }
+
     pub fn lines(&self) -> &LineIndex {
         self.lines.get_or_init(|| LineIndex::new(self.written_text()))
     }
 
     pub fn is_notebook(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension == "ipynb")
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb"))
     }
 
     /// The stretches within which lines are counted: a notebook's cells with their numbers, or the whole text.

@@ -157,6 +157,12 @@ fn magics_are_hidden_and_python_is_not() {
 }
 
 #[test]
+fn a_notebook_is_known_by_its_extension_in_any_case() {
+    let source = Source::decode(Path::new("/p/A.IPYNB"), notebook_from_cells([Some("x = 1")])).unwrap();
+    assert_eq!(source.text(), "x = 1\n");
+}
+
+#[test]
 fn other_languages_are_left_out() {
     assert_eq!(cells(&["%%bash\nls *", "%%writefile a.py\nx = 1", "y = 2"]).text(), "y = 2\n");
     let julia = br#"{"metadata": {"kernelspec": {"language": "julia"}}, "cells": [{"cell_type": "code", "source": "x"}]}"#;

@@ -23,6 +23,11 @@ pub trait Files: Send + Sync {
     fn link_target(&self, _path: &Path) -> Option<PathBuf> {
         None
     }
+
+    /// The saved file, where [`Self::read`] gives an editor's buffer in its place.
+    fn saved(&self, _path: &Path) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 pub struct Disk;
@@ -63,11 +68,17 @@ fn kind_of(file_type: fs::FileType) -> EntryKind {
 pub struct Overlay {
     buffers: BTreeMap<PathBuf, Arc<[u8]>>,
     beneath: Option<Arc<dyn Files>>,
+    is_editor: bool,
 }
 
 impl Overlay {
     pub fn over(beneath: Arc<dyn Files>) -> Self {
-        Self { buffers: BTreeMap::new(), beneath: Some(beneath) }
+        Self { buffers: BTreeMap::new(), beneath: Some(beneath), is_editor: false }
+    }
+
+    /// For an editor's buffers, which hold UTF-8 whatever encoding their files are saved in.
+    pub fn of_editor(disk: Arc<dyn Files>) -> Self {
+        Self { is_editor: true, ..Self::over(disk) }
     }
 
     pub fn insert(&mut self, path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) {
@@ -94,6 +105,11 @@ impl<P: Into<PathBuf>, C: AsRef<[u8]>> FromIterator<(P, C)> for Overlay {
 }
 
 impl Files for Overlay {
+    fn saved(&self, path: &Path) -> Option<Vec<u8>> {
+        let beneath = self.beneath.as_ref()?;
+        if self.is_editor && self.buffers.contains_key(path) { beneath.read(path).ok() } else { None }
+    }
+
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
         self.beneath.as_ref()?.link_target(path)
     }

@@ -23,7 +23,7 @@ pub use self::modules::{Modules, Version};
 pub use self::project::{ENVIRONMENT_MARKERS, SETTINGS_FILE, is_built_copy, is_skipped_folder};
 pub use self::scan::{MAX_FOLDERS, Scan};
 use crate::cache_key;
-use crate::source::{Source, Unreadable};
+use crate::source::{FileEncoding, Source, Unreadable};
 
 /// The stack that a thread needs to analyse a file nested up to the limits.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -78,6 +78,12 @@ impl Reader<'_> {
     pub fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
         self.inputs.borrow_mut().touched.push(path.to_owned());
         self.workspace.files.read(path)
+    }
+
+    /// How the file is spelled on disk, which an editor's buffer does not show.
+    pub fn saved_encoding(&self, source: &Source) -> FileEncoding {
+        self.inputs.borrow_mut().touched.push(source.path().to_owned());
+        self.workspace.files.saved(source.path()).map_or(source.encoding(), |bytes| FileEncoding::of(&bytes))
     }
 
     pub fn kind(&self, path: &Path) -> Option<EntryKind> {

@@ -1,6 +1,6 @@
 //! Every rule, grouped by subject. Each subject lists its own.
 
-mod configs;
+pub(crate) mod configs;
 pub(crate) mod files;
 mod gradients;
 mod loading;

@@ -13,6 +13,7 @@ use trainlint_analysis::frameworks::openmmlab::Setup;
 use trainlint_analysis::source::{Location, Source, Unreadable};
 use trainlint_analysis::workspace::{Reader, is_skipped_folder};
 
+use crate::catalog::configs::config_load_error;
 use crate::catalog::files::{partly_analysed, unreadable_file};
 use crate::engine::config::{Context, Mistake, Mistakes};
 use crate::settings::Settings;
@@ -54,9 +55,26 @@ pub(super) fn check(
         .map(|(rule, mistake)| graded(&context, &config, rule, mistake).into_finding(rule, &config));
     Ok(match tree {
         Some(tree) => findings.chain(tree.errors().map(|it| partly_analysed::finding(&tree, it))).collect(),
-        // Fixes are written in Python.
-        None => findings.map(|finding| Finding { fixes: Vec::new(), ..finding }).collect(),
+        None => of_data_file(&context, findings.collect()),
     })
+}
+
+/// A YAML or JSON file is checked only if it is named, so one of another trainer must not pass for clean.
+fn of_data_file(context: &Context, mut findings: Vec<Finding>) -> Vec<Finding> {
+    let is_of_loading = |finding: &Finding| *finding.rule == config_load_error::RULE;
+    // The other rules write their fixes in Python.
+    findings.iter_mut().filter(|finding| !is_of_loading(finding)).for_each(|finding| finding.fixes.clear());
+    let config = context.config;
+    let lacks_a_base = config.bases.iter().any(|base| base.config.is_none());
+    if lacks_a_base || config_load_error::is_for_openmmlab(context) {
+        return findings;
+    }
+    findings.retain(|finding| !is_of_loading(finding));
+    if findings.is_empty() {
+        let reason = "it is not an OpenMMLab config, and `check` reads no other YAML or JSON";
+        findings.push(unreadable_file::finding(config.path(), reason));
+    }
+    findings
 }
 
 /// The mistakes of `config`, with those that [`check`] leaves to its bases.
@@ -95,11 +113,14 @@ fn one_for_each_mistake(context: &Context) -> Vec<(&'static Rule, Mistake)> {
 /// Lowers a mistake that no run meets to a note, and withholds from `--fix` what would reach other configs.
 fn graded(context: &Context, config: &Arc<Config>, rule: &Rule, mut mistake: Mistake) -> Mistake {
     // That rule's fixes mend how the file is spelled, and change no value.
-    let keeps_values = rule.name == "config-load-error";
-    if mistake.has_safe_fix() && !keeps_values && !context.children().is_empty() {
+    let is_of_loading = *rule == config_load_error::RULE;
+    if mistake.has_safe_fix() && !is_of_loading && !context.children().is_empty() {
         mistake.make_fixes_unsafe();
     }
-    let is_harmless = || context.setup.is_saved_by_a_run() || is_placeholder(context, config, rule, &mistake);
+    let is_harmless = || {
+        context.setup.is_saved_by_a_run()
+            || (!is_of_loading && is_placeholder(context, config, rule, &mistake))
+    };
     if mistake.severity(rule) > Severity::Info && is_harmless() {
         return mistake.with_severity(Severity::Info);
     }

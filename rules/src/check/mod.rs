@@ -8,16 +8,17 @@ mod masks;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use trainlint_analysis::config::is_data_file;
 use trainlint_analysis::source::Unreadable;
 use trainlint_analysis::workspace::Reader;
 
 pub use self::config::type_definition;
 pub use self::inherited::{bases_of, inherited_by};
-use crate::Finding;
 pub use crate::catalog::files::unreadable_file::finding as unreadable;
-use crate::catalog::files::unused_ignore;
+use crate::catalog::files::{partly_analysed, unused_ignore};
 use crate::engine::ignores::Ignores;
 use crate::settings::Settings;
+use crate::{Finding, all_rules};
 
 /// The findings in the file at the absolute `path`, in order of position. A panic costs only this file.
 pub fn check_file(reader: &Reader, path: &Path, settings: &Settings) -> Vec<Finding> {
@@ -26,6 +27,7 @@ pub fn check_file(reader: &Reader, path: &Path, settings: &Settings) -> Vec<Find
         Err(_) => vec![unreadable(path, "trainlint failed on it, which is a bug; please report it")],
     };
     let mut findings: Vec<_> = findings.into_iter().filter_map(|finding| settings.admit(finding)).collect();
+    partly_analysed::remove_repeated(&mut findings);
     findings.sort_by_key(|finding| (finding.location.range.start(), finding.rule.name));
     findings.dedup_by(|a, b| a.rule == b.rule && a.location == b.location && a.message == b.message);
     findings
@@ -35,7 +37,11 @@ fn run_rules(reader: &Reader, path: &Path, settings: &Settings) -> Result<Vec<Fi
     let source = reader.source(path)?;
     let run = |settings: &Settings| -> Result<_, Unreadable> {
         let mut findings = config::check(reader, &source, settings)?;
-        findings.extend(code::check(reader, &source, settings)?);
+        if !is_data_file(path) {
+            findings.extend(code::check(reader, &source, settings)?);
+            let checks = all_rules().filter(|rule| settings.is_enabled(rule)).filter_map(|rule| rule.source);
+            findings.extend(checks.flat_map(|check| check(reader, &source)));
+        }
         Ok(findings)
     };
     let Some(ignores) = Ignores::find(&source) else { return run(settings) };

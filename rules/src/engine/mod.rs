@@ -10,3 +10,4 @@ pub mod masks;
 pub(crate) mod patterns;
 pub(crate) mod rule;
 pub(crate) mod settings;
+pub(crate) mod syntax;

@@ -1,8 +1,12 @@
 //! What a rule is.
 
 use std::fmt;
+use std::sync::Arc;
 
-use crate::engine::finding::Severity;
+use trainlint_analysis::source::Source;
+use trainlint_analysis::workspace::Reader;
+
+use crate::engine::finding::{Finding, Severity};
 use crate::engine::{code, config, masks};
 
 /// The language of pages and explanations. One-line messages stay English, so that they can be searched for.
@@ -27,6 +31,9 @@ impl Lang {
     }
 }
 
+/// Looks at how a Python file is written, be it code or a config.
+pub(crate) type SourceCheck = fn(&Reader, &Arc<Source>) -> Vec<Finding>;
+
 pub struct Rule {
     pub name: &'static str,
     /// The level of its findings, unless one says otherwise.
@@ -35,8 +42,11 @@ pub struct Rule {
     pub(crate) code: Option<code::Check>,
     pub(crate) config: Option<config::Check>,
     pub(crate) masks: Option<masks::Check>,
+    pub(crate) source: Option<SourceCheck>,
     /// Whether a message alone tells one cause from another. See [`crate::Finding::cause`].
     pub(crate) names_cause: bool,
+    /// Whether a finding in a base is shown in its heirs too, with its place as their evidence.
+    pub(crate) is_shown_in_heirs: bool,
 }
 
 /// Declares a rule, whose pages `NAME.en.md` and `NAME.zh-CN.md` lie beside the calling file.
@@ -53,7 +63,17 @@ pub(crate) use rule;
 
 impl Rule {
     pub(crate) const fn new(name: &'static str, severity: Severity, pages: [&'static str; 2]) -> Self {
-        Self { name, severity, pages, code: None, config: None, masks: None, names_cause: false }
+        Self {
+            name,
+            severity,
+            pages,
+            code: None,
+            config: None,
+            masks: None,
+            source: None,
+            names_cause: false,
+            is_shown_in_heirs: false,
+        }
     }
 
     /// Runs `run` on Python code. A file is not parsed for it unless the file has all of the `triggers`.
@@ -65,8 +85,17 @@ impl Rule {
         Self { code: Some(code::Check { triggers, run }), ..self }
     }
 
+    /// Runs `check` on every Python file, so it must leave at once where the text shows nothing of interest.
+    pub(crate) const fn on_source(self, check: SourceCheck) -> Self {
+        Self { source: Some(check), ..self }
+    }
+
     pub(crate) const fn on_config(self, check: config::Check) -> Self {
         Self { config: Some(check), ..self }
+    }
+
+    pub(crate) const fn shown_in_heirs(self) -> Self {
+        Self { is_shown_in_heirs: true, ..self }
     }
 
     pub(crate) const fn naming_its_cause(self) -> Self {
@@ -75,7 +104,7 @@ impl Rule {
 
     /// Whether it checks code or configs, rather than masks or the check itself.
     pub fn runs_on_files(&self) -> bool {
-        self.code.is_some() || self.config.is_some()
+        self.code.is_some() || self.config.is_some() || self.source.is_some()
     }
 
     pub fn runs_on_masks(&self) -> bool {

@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, bail};
 use rayon::prelude::*;
 use serde::Serialize;
 use trainlint_analysis::config::{
-    Config, Data, DeadEnd, Dict, KeyPath, Loader, Setting, Value, assignment_text, python_text,
+    Config, Data, DeadEnd, Dict, KeyPath, Loader, Problem, Setting, Value, assignment_text, python_text,
 };
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::{Disk, EntryKind, Workspace};
@@ -116,8 +116,8 @@ fn report(workspace: &Workspace, given: &Path, args: &Args) -> anyhow::Result<Re
 }
 
 fn answer<'a>(config: &'a Config, key: Option<&'a KeyPath>) -> Result<Answer<'a>, Vec<String>> {
-    let errors: Vec<_> =
-        config.all_problems().map(|problem| format!("{}: {problem}", place(&problem.location))).collect();
+    let problems = config.chain().into_iter().flat_map(certain_problems);
+    let errors: Vec<_> = problems.map(|problem| format!("{}: {problem}", place(&problem.location))).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
@@ -136,6 +136,12 @@ fn answer<'a>(config: &'a Config, key: Option<&'a KeyPath>) -> Result<Answer<'a>
             )])
         }
     }
+}
+
+/// A file with a syntax error never runs, so what running the rest of it raised may be only an echo.
+fn certain_problems(file: &Config) -> impl Iterator<Item = &Problem> {
+    let runs = !file.problems.iter().any(Problem::is_syntax_error);
+    file.problems.iter().filter(move |problem| runs || problem.is_syntax_error() || problem.is_of_encoding())
 }
 
 fn python(answer: &Answer) -> String {

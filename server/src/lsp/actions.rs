@@ -12,7 +12,7 @@ use trainlint_analysis::source::{Location, Source};
 use trainlint_rules::{Finding, Fix, fix, suppress};
 
 use super::commands::{APPLY_EDIT, SHOW_RULE};
-use super::documents::{BOM, Document, Kind, text};
+use super::documents::{Document, Kind, text};
 use super::options::Options;
 use super::snapshot::{self, Snapshot};
 
@@ -79,6 +79,10 @@ fn quick_fixes(snapshot: &Snapshot, document: &Document, asked: Range) -> Vec<Co
 }
 
 fn apply(snapshot: &Snapshot, finding: &Finding, fix: &Fix) -> Option<CodeAction> {
+    // The protocol has no way to change a file's encoding.
+    if fix.edits.iter().any(|edit| edit.location.source.converts_to_utf8()) {
+        return None;
+    }
     // The editor makes an edit to another file out of sight.
     let mut paths = fix.edits.iter().map(|edit| edit.location.path());
     let title = match paths.find(|&path| path != finding.location.path()).and_then(Path::file_name) {
@@ -144,7 +148,7 @@ fn fix_all(snapshot: &Snapshot, document: &Document, kind: CodeActionKind) -> Op
         }
     } else {
         let after = String::from_utf8(after).ok()?;
-        edits.insert(document.uri.clone(), line_edits(&document.text, after.strip_prefix(BOM)?));
+        edits.insert(document.uri.clone(), line_edits(&document.text, &after));
     }
     edits.retain(|_, edits| !edits.is_empty());
     let title =

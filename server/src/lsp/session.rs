@@ -163,7 +163,7 @@ impl Session {
 impl State {
     fn new(documents: Arc<Documents>, python: Python) -> Self {
         let disk = Arc::new(WatchedDisk::default());
-        let files = Overlay::over(disk.clone());
+        let files = Overlay::of_editor(disk.clone());
         let mut pending = Changes::default();
         documents.all().for_each(|document| pending.add(&Change::Edited(document.path.clone())));
         let workspace = Arc::new(Workspace::on(python.machine(), Arc::new(files.clone())));

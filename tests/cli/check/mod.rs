@@ -4,6 +4,7 @@ mod environment;
 mod files;
 mod fixes;
 mod formats;
+mod loading;
 mod settings;
 mod stock;
 mod writing;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use text_size::TextRange;
 
 use super::python_file::{PythonFile, is_standard_module};
-use super::{Loader, REFUSAL_STEPS, data_file};
+use super::{Loader, REFUSAL_STEPS, data_file, refusal};
 use crate::config::{
     BASE_KEY, Base, Data, Generation, Limit, Mode, Problem, ProblemKind, Value, base_assignment,
     named_assignment,
@@ -49,6 +49,7 @@ impl Header {
             mmengine_refusal: None,
             steps: 0,
         };
+        header.problems = refusal::problems(&header.source, loader.reader.saved_encoding(&header.source));
         if data_file::is_data_file(path) {
             let values = data_file::read(&header.source, loader.templates(path), Arc::default(), 0).globals;
             values.get(BASE_KEY).inspect(|names| header.add_bases(loader, names));

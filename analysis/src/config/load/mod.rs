@@ -7,6 +7,7 @@ mod inherit;
 mod merge;
 mod packages;
 mod python_file;
+mod refusal;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -190,10 +191,13 @@ impl<'a> Loader<'a> {
             package_paths: self.package_paths.to_vec(),
             steps: if is_refused { steps + REFUSAL_STEPS } else { outcome.steps },
         };
-        if config.generation() == Some(Generation::New) {
-            config
-                .problems
-                .extend(header.mmengine_refusal.iter().cloned().chain(inheritance.mmengine_refusals));
+        match config.generation() {
+            Some(Generation::New) => {
+                let refusals = header.mmengine_refusal.iter().cloned().chain(inheritance.mmengine_refusals);
+                config.problems.extend(refusals);
+            }
+            Some(Generation::Old) => config.problems.extend(refusal::of_coding_line(&header.source)),
+            None => {}
         }
         let reserved: Vec<_> = reserved_names(&config).collect();
         config.problems.extend(reserved);

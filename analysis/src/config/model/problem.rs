@@ -43,6 +43,23 @@ pub enum ProblemKind {
 }
 
 impl Problem {
+    /// The words by which a problem of encoding is known.
+    pub(in crate::config) const SAVED_AS_UTF8: &str = "a config must be saved as UTF-8";
+
+    /// Whether it is how the file is saved that is wrong, and not what it says.
+    pub fn is_of_encoding(&self) -> bool {
+        matches!(&self.kind, ProblemKind::Raises { message, .. } if message.contains(Self::SAVED_AS_UTF8))
+    }
+
+    /// Whether it is the error that Python gives for the file's code. [`ProblemKind::Syntax`] stands beside
+    /// it for each statement that could not be understood.
+    pub fn is_syntax_error(&self) -> bool {
+        matches!(
+            self.kind,
+            ProblemKind::Raises { class: "SyntaxError" | "IndentationError" | "TabError", .. }
+        ) && !self.is_of_encoding()
+    }
+
     pub(in crate::config) fn raises(
         location: Location,
         class: &'static str,

@@ -39,7 +39,7 @@ pub(super) struct Line {
     pub range: Range<usize>,
 }
 
-/// The `name=` of each keyword argument, which is left out, by the offset of its value.
+/// The keyword or the star of each argument that has one, which is left out, by the offset of its value.
 #[derive(Default)]
 pub(super) struct Keywords(Vec<(TextSize, TextRange)>);
 
@@ -99,6 +99,8 @@ impl<'a> Writer<'a> {
                 Kind::Word => self.word(token, previous),
                 Kind::Number => self.write(b"1", token.range.clone()),
                 Kind::String { is_formatted } => self.string(token, is_formatted, previous),
+                Kind::Mark(b'*')
+                    if self.is_star_of_argument(previous, start) && self.leave_out(token, self.rest) => {}
                 Kind::Mark(b'*') if self.is_misread_star(previous) => self.write(b"not", token.range.clone()),
                 Kind::Mark(b'[') if self.follows_defined_name(start) => self.skip_type_parameters(),
                 Kind::Mark(mark) => {
@@ -172,9 +174,10 @@ impl<'a> Writer<'a> {
             }
             return;
         }
-        let starts_argument =
-            self.brackets.last() == Some(&true) && matches!(previous, Some(Kind::Mark(b'(' | b',')));
-        if starts_argument && !self.is_in_lambda_parameters() && self.keyword(token) {
+        if let [Token { kind: Kind::Mark(b'='), .. }, rest @ ..] = self.rest
+            && self.starts_argument(previous)
+            && self.leave_out(token, rest)
+        {
             return;
         }
         let mut range = token.range.clone();
@@ -239,8 +242,7 @@ impl<'a> Writer<'a> {
             }
             _ => false,
         };
-        let is_argument = self.brackets.last() == Some(&true);
-        !is_plain && (is_argument || !self.rest_of_line().any(|item| item == (0, Kind::Mark(b'='))))
+        !is_plain && !self.rest_of_line().any(|item| item == (0, Kind::Mark(b'=')))
     }
 
     /// Whether the line that starts at `start` of the output has just named a function, a class or a type.
@@ -256,9 +258,19 @@ impl<'a> Writer<'a> {
         self.rest = &self.rest[length.map_or(0, |length| length + 1)..];
     }
 
-    /// Leaves out `name=`, if that is what stands here and a value follows.
-    fn keyword(&mut self, name: &Token) -> bool {
-        let [Token { kind: Kind::Mark(b'='), .. }, rest @ ..] = self.rest else { return false };
+    fn starts_argument(&self, previous: Option<Kind>) -> bool {
+        self.brackets.last() == Some(&true)
+            && matches!(previous, Some(Kind::Mark(b'(' | b',')))
+            && !self.is_in_lambda_parameters()
+    }
+
+    /// In the line that starts at `start` of the output. A class's bases keep their stars.
+    fn is_star_of_argument(&self, previous: Option<Kind>, start: usize) -> bool {
+        self.starts_argument(previous) && !self.out.bytes[start..].starts_with(b"class")
+    }
+
+    /// Leaves out the `name=` or `*` of an argument, if the `rest` after it starts with a value.
+    fn leave_out(&mut self, name: &Token, rest: &'a [Token]) -> bool {
         let value = rest.iter().find(|token| token.kind != Kind::LineEnd);
         let Some(value) = value.filter(|value| !matches!(value.kind, Kind::Mark(b'=' | b',' | b')' | b'*')))
         else {

@@ -1,7 +1,10 @@
-//! Where a text's comments are, and where one could be added.
+//! Where a text's comments and strings are, and where a comment could be added.
 
 use std::ops::Range;
 
+use text_size::TextRange;
+
+use crate::source::text_range;
 use crate::source::tokens::{Kind, Token, tokens};
 
 pub struct Layout<'t> {
@@ -55,6 +58,13 @@ impl<'t> Layout<'t> {
     fn trimmed(&self, range: Range<usize>) -> Range<usize> {
         range.start..range.start + self.text[range].trim_end().len()
     }
+}
+
+/// The range of each string literal, with its prefix and quotes. Those inside an f-string are not listed.
+pub fn string_literals(text: &str) -> Vec<TextRange> {
+    let strings =
+        tokens(text).into_iter().flatten().filter(|token| matches!(token.kind, Kind::String { .. }));
+    strings.map(|token| text_range(token.range)).collect()
 }
 
 fn covers(sorted: &[Range<usize>], offset: usize) -> bool {

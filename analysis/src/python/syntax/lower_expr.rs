@@ -243,7 +243,8 @@ impl Lowering<'_> {
 
     fn arg(&mut self, node: Node) -> Option<Arg> {
         if let Some(keyword) = self.keywords.of(node.range()) {
-            let kind = ArgKind::Keyword(literals::name(&self.text[keyword]));
+            let name = literals::name(&self.text[keyword]);
+            let kind = if name == "*" { ArgKind::Star } else { ArgKind::Keyword(name) };
             return Some(Arg { kind, value: self.expr(node), range: keyword.cover(node.range()) });
         }
         let (kind, value) = match node.kind() {
@@ -251,9 +252,6 @@ impl Lowering<'_> {
                 (ArgKind::Keyword(self.identifier(node.field("name")?).text), node.field("value")?)
             }
             "list_splat" => (ArgKind::Star, node.children().next()?),
-            "not_operator" if self.text[node.range()].starts_with('*') => {
-                (ArgKind::Star, node.field("argument")?)
-            }
             "dictionary_splat" => (ArgKind::DoubleStar, node.children().next()?),
             _ => (ArgKind::Positional, node),
         };

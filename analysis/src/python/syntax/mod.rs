@@ -17,7 +17,7 @@ mod validate;
 
 use std::sync::Arc;
 
-pub use self::layout::Layout;
+pub use self::layout::{Layout, string_literals};
 pub use self::tree::*;
 pub use self::validate::{SyntaxError, SyntaxErrorKind, validate};
 use self::{concrete::Failure, grammar::Budget, lower_stmt::Lowering};

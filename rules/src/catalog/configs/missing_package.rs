@@ -33,8 +33,8 @@ fn check(cx: &Context) -> Vec<Mistake> {
 }
 
 fn missing_package<'c>(config: &Config, base: &'c Base) -> Option<&'c str> {
-    let is_refused =
-        config.problems.iter().any(|problem| problem.location.range.contains_range(base.location.range));
+    let mut problems = config.problems.iter().filter(|problem| !problem.is_of_encoding());
+    let is_refused = problems.any(|problem| problem.location.range.contains_range(base.location.range));
     if base.path.is_some() || is_refused {
         return None;
     }

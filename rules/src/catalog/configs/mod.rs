@@ -6,7 +6,7 @@ mod binary_head_mismatch;
 mod class_count;
 mod class_weight_with_ignore;
 mod classes_not_in_dataset;
-mod config_load_error;
+pub(crate) mod config_load_error;
 mod constructor;
 mod duplicate_base_key;
 mod head_classes_disagree;

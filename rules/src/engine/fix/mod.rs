@@ -235,13 +235,9 @@ fn rewrite(files: &dyn Files, edits: &Edits) -> Result<FixedFile, Refusal> {
         edits.iter().map(|edit| source.fit(edit.location.range, &edit.text)).collect();
     let after = source.rewrite(&before, fitted)?;
     let result = Source::decode(source.path(), after.clone()).map_err(|_| Refusal::BreaksSyntax)?;
-    let errors = syntax_errors(Arc::new(result));
-    if errors > 0 && errors > syntax_errors(Arc::clone(source)) {
+    let errors = syntax::error_count(Arc::new(result));
+    if errors > 0 && errors > syntax::error_count(Arc::clone(source)) {
         return Err(Refusal::BreaksSyntax);
     }
     Ok(FixedFile { path: source.path().to_owned(), before, after })
-}
-
-fn syntax_errors(source: Arc<Source>) -> usize {
-    syntax::parse(source).map_or(usize::MAX, |tree| tree.errors().count())
 }

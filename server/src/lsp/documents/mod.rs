@@ -18,8 +18,7 @@ use trainlint_analysis::workspace::Change;
 use self::notebook::Notebook;
 use super::convert;
 
-/// Stands before each buffer, so that a `coding:` line cannot make it be decoded a second time.
-pub const BOM: &str = "\u{feff}";
+const BOM: &str = "\u{feff}";
 
 /// Cheap to clone. Each method that alters a text returns the change that the analysis must hear of.
 #[derive(Clone, Default)]
@@ -126,8 +125,7 @@ impl Documents {
             ));
         }
         let document = self.showing(path, None).filter(|document| document.kind != Kind::Log)?;
-        let mark = if has_extension(path, "ipynb") { "" } else { BOM };
-        Some([mark, &document.text].concat().into_bytes())
+        Some(document.text.clone().into_bytes())
     }
 
     fn notebook_at(&self, path: &Path) -> Option<&Notebook> {

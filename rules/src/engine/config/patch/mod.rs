@@ -144,8 +144,11 @@ impl<'c> Patch<'c> {
         for (list, items) in std::mem::take(&mut self.restated) {
             self = self.replace(&list, items);
         }
-        let is_broken =
-            self.config.problems.iter().any(|problem| matches!(problem.kind, ProblemKind::Syntax));
+        let is_broken = self
+            .config
+            .problems
+            .iter()
+            .any(|problem| problem.is_syntax_error() || matches!(problem.kind, ProblemKind::Syntax));
         if !self.is_possible || is_broken {
             return None;
         }

@@ -1,0 +1,1 @@
+_base_ = './byte_order_mark.py'
