@@ -122,7 +122,7 @@ def stubs(owner: str) -> dict[str, list[ast.arguments]]:
 
 
 def documented(name: str, doc: str) -> list[ast.arguments]:
-    """The signature with which a docstring opens, as in `a.astype(dtype, order='K')`, if it is valid Python."""
+    """The signature that opens a docstring, as in `a.astype(dtype, order='K')`, if it is valid Python."""
     opening = re.match(rf"(?:\w+\.)?{name}\((.*?)\)\s*(?:->.*)?$", doc.partition("\n\n")[0], re.DOTALL)
     if not opening:
         return []

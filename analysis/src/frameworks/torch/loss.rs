@@ -4,6 +4,9 @@ use super::library::{Framework, LossKind};
 use super::{Role, names};
 use crate::python::semantic::{Argument, Call, Expr, File, Origin, Value};
 
+/// How many criteria within criteria are entered for one call.
+const MAX_CRITERIA: u32 = 64;
+
 #[derive(Clone, Copy)]
 pub struct Loss<'p> {
     pub call: Call<'p>,
@@ -70,10 +73,6 @@ impl<'p> Call<'p> {
 
     /// A test of how it is written, since resolving a callee follows its whole history and may load files.
     fn may_be_loss(self) -> bool {
-        let is_loss_name = |name| {
-            names::is_loss(name)
-                || names::has_word(name, &["entropy", "ce", "bce", "nll", "hot", "crit", "kl"])
-        };
         let callee = self.callee();
         match (callee.as_attribute(), callee.self_class()) {
             (Some((_, name)), Some(class)) => {
@@ -81,9 +80,9 @@ impl<'p> Call<'p> {
             }
             (Some((owner, name)), None) => {
                 let is_of_class = owner.as_name().is_some_and(|it| it.starts_with(char::is_uppercase));
-                is_loss_name(name) || is_of_class || callee.file.stores_to(name).next().is_some()
+                names::may_apply_loss(name) || is_of_class || callee.file.stores_to(name).next().is_some()
             }
-            (None, _) => callee.imported_name().is_none_or(is_loss_name),
+            (None, _) => callee.imported_name().is_none_or(names::may_apply_loss),
         }
     }
 
@@ -118,7 +117,8 @@ impl<'p> File<'p> {
                 losses.extend(reached.filter_map(Expr::as_call).flat_map(Call::losses));
             } else if call.args().len() > 1 && call.leads_to_losses_elsewhere() {
                 let reached = call.expr.in_each_context().into_iter().filter_map(Expr::as_call);
-                losses.extend(reached.flat_map(Call::losses_within));
+                let mut criteria_left = MAX_CRITERIA;
+                losses.extend(reached.flat_map(|call| call.losses_within(&mut criteria_left)));
             }
         }
         losses
@@ -145,7 +145,7 @@ impl<'p> Call<'p> {
 
     /// The losses that the project's code applies on behalf of this call. For a construction, as of a trainer,
     /// they are those of the methods that are then called on the object.
-    fn losses_within(self) -> Vec<Loss<'p>> {
+    fn losses_within(self, criteria_left: &mut u32) -> Vec<Loss<'p>> {
         let mut entries = self.entries();
         if Origin::Expr(self.expr).instance_of().is_some() {
             let later = self.expr.assigned_to().into_iter().flat_map(Expr::later_uses);
@@ -160,8 +160,9 @@ impl<'p> Call<'p> {
             losses.extend(call.losses());
             // The effects include those of functions, but not of objects that are called.
             let is_object = || call.callee().values().all(|callee| callee.instance_of().is_some());
-            if call.applies_criterion() && is_object() {
-                losses.extend(call.losses_within());
+            if *criteria_left > 0 && call.applies_criterion() && is_object() {
+                *criteria_left -= 1;
+                losses.extend(call.losses_within(criteria_left));
             }
         }
         losses

@@ -12,6 +12,7 @@ pub(crate) mod hooks;
 mod library;
 mod loader;
 mod loss;
+mod metric;
 mod mode;
 mod model;
 mod objective;

@@ -23,6 +23,11 @@ impl<'p> File<'p> {
         })
     }
 
+    /// Each name, attribute or string of the project that reads `name`.
+    pub fn mentions_in_project(self, name: &str) -> impl Iterator<Item = Expr<'p>> {
+        std::iter::once(self).chain(self.others_with_word(name)).flat_map(move |file| file.mentions(name))
+    }
+
     /// Each name, attribute or string that reads `name`. A list of exports is no use of it.
     fn mentions(self, name: &str) -> impl Iterator<Item = Expr<'p>> {
         self.exprs().filter(move |expr| match expr.kind() {

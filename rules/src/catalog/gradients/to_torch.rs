@@ -28,11 +28,9 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
             (None, Some(operation)) if operation.kind == OpKind::ToNumpy => {
                 let tensor = on_device(operation.input?);
                 // An earlier cut would still be there.
-                tensor
-                    .gradient()
-                    .fatal_cut()
-                    .is_none_or(|earlier| earlier.kind == CutKind::NumPy)
-                    .then_some(())?;
+                if tensor.gradient().fatal_cut().is_some_and(|earlier| earlier.kind != CutKind::NumPy) {
+                    return None;
+                }
                 let is_idle = call
                     .expr
                     .stmt()
@@ -115,16 +113,14 @@ fn swap(call: Call, name: &str) -> Option<Vec<Edit>> {
         matches!(kind, ArgKind::Positional)
             || matches!(kind, ArgKind::Keyword(key) if matches!(&**key, "axis" | "keepdims" | "ord"))
     };
-    let is_tensor = |first: Expr| {
-        !matches!(
-            first.values().only().and_then(|it| it.as_expr()).map(Expr::kind),
-            Some(ExprKind::List(_) | ExprKind::Comprehension(_))
-        )
-    };
-    let first = call
-        .positional(0)
-        .filter(|first| first.initial_values().iter().all(|it| it.as_expr().is_none_or(is_tensor)));
-    first.filter(|_| call.args().iter().all(|arg| is_shared(&arg.kind)))?;
+    let is_list =
+        call.positional(0)?.initial_values().iter().any(|it| it.as_expr().is_some_and(Expr::is_sequence));
+    // `torch.sum` takes `keepdims` only together with an axis.
+    let keeps_no_axis =
+        call.written_keyword("keepdims").is_some() && call.argument_named("axis").given().is_none();
+    if is_list || keeps_no_axis || !call.args().iter().all(|arg| is_shared(&arg.kind)) {
+        return None;
+    }
     let (torch, import) = edits::spell_module(call.expr, "torch")?;
     Some(
         import

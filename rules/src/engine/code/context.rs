@@ -2,7 +2,8 @@
 
 use std::cell::OnceCell;
 
-use trainlint_analysis::frameworks::torch::{Cut, DataLoader, Loss, Objective, ValueType};
+use rustc_hash::FxHashMap;
+use trainlint_analysis::frameworks::torch::{Cut, DataLoader, Loss, Objective};
 use trainlint_analysis::python::semantic::{Call, Expr, File, Stmt};
 
 use crate::engine::settings::Settings;
@@ -16,6 +17,7 @@ pub(crate) struct Context<'p> {
     loops: OnceCell<Vec<(Stmt<'p>, Vec<Expr<'p>>)>>,
     objectives: OnceCell<Vec<Objective<'p>>>,
     cuts: OnceCell<Vec<(Objective<'p>, Cut<'p>)>>,
+    project_trains: OnceCell<bool>,
 }
 
 impl<'p> Context<'p> {
@@ -28,6 +30,7 @@ impl<'p> Context<'p> {
             loops: OnceCell::new(),
             objectives: OnceCell::new(),
             cuts: OnceCell::new(),
+            project_trains: OnceCell::new(),
         }
     }
 
@@ -54,7 +57,7 @@ impl<'p> Context<'p> {
             |&objective: &Objective<'p>| objective.cuts().into_iter().map(move |cut| (objective, cut));
         self.cuts.get_or_init(|| {
             let cuts = self.objectives().iter().flat_map(cuts_of);
-            cuts.filter(|(objective, _)| !is_used_as_metric(*objective)).collect()
+            cuts.filter(|(objective, _)| !objective.is_only_measured()).collect()
         })
     }
 
@@ -101,10 +104,13 @@ impl<'p> Context<'p> {
 
     /// Makes a note of each warning in a function or a class that the project trains without.
     pub fn demote_dead_code(&self, findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+        let mut verdicts = FxHashMap::default();
         let demote = |finding: Finding| {
             let holds_it = |stmt: &Stmt| stmt.location().range.contains_range(finding.location.range);
             let Some(holder) = self.file.top_level().find(holds_it) else { return finding };
-            if finding.severity == Severity::Info || !holder.is_dead_code() || !self.project_trains() {
+            let is_dead =
+                || *self.project_trains.get_or_init(|| self.finds_training()) && holder.is_dead_code();
+            if finding.severity == Severity::Info || !*verdicts.entry(holder).or_insert_with(is_dead) {
                 return finding;
             }
             finding
@@ -115,7 +121,7 @@ impl<'p> Context<'p> {
     }
 
     /// A project that never trains is a library, or a few files of a program, and its users are out of sight.
-    fn project_trains(&self) -> bool {
+    fn finds_training(&self) -> bool {
         let others =
             ["backward", "training_step"].into_iter().flat_map(|word| self.file.others_with_word(word));
         std::iter::once(self.file).chain(others).any(|file| {
@@ -123,22 +129,4 @@ impl<'p> Context<'p> {
             file.backwards().map(|it| it.call.expr.stmt()).chain(steps).any(|stmt| !stmt.is_dead_code())
         })
     }
-}
-
-/// Whether it is a plain number that a function returns, and each call of that function only reads it.
-fn is_used_as_metric<'p>(objective: Objective<'p>) -> bool {
-    let is_result = objective.expr.file.backwards().all(|backward| backward.loss != objective.expr);
-    let Some(function) = objective.expr.function().filter(|it| is_result && it.class().is_none()) else {
-        return false;
-    };
-    if objective.expr.gradient().form != ValueType::Host {
-        return false;
-    }
-    let own = function.stmt.file.calls_named(function.name());
-    let calls: Vec<_> = own.chain(function.calls_by_name_in_other_files()).collect();
-    let is_trained_on = |call: &Call<'p>| {
-        let objectives = call.expr.file.objectives();
-        objectives.iter().any(|it| it.expr.dependencies().iter().any(|step| step.is(call.expr)))
-    };
-    !calls.is_empty() && !calls.iter().any(is_trained_on)
 }

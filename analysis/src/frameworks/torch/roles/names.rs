@@ -44,6 +44,11 @@ fn is_loss_word(word: &str) -> bool {
     }
 }
 
+/// Whether an imported callee of this name is worth loading its file for, to see if it is a loss.
+pub(crate) fn may_apply_loss(name: &str) -> bool {
+    is_loss(name) || has_word(name, &["entropy", "ce", "bce", "nll", "hot", "crit", "kl"])
+}
+
 /// The usual names of a criterion that takes a prediction and a target, and has no weights of its own.
 pub(crate) fn is_plain_criterion(name: &str) -> bool {
     matches!(name, "criterion" | "loss_fn" | "loss_func" | "loss_function")
