@@ -62,7 +62,7 @@ def official_parts() -> Iterator[tuple[str, tuple[str, Arguments]]]:
 def error_of(step: Callable[[], object]) -> str | None:
     try:
         step()
-    except Exception as error:  # Which exception a trial raises is what is being recorded.
+    except Exception as error:  # noqa: BLE001 - which exception a trial raises is what is being recorded
         return f"{type(error).__name__}: {error}"
     return None
 
@@ -110,13 +110,18 @@ def train_step(arguments: Arguments) -> None:
     labels = (torch.arange(24 * 40) % CLASSES).reshape(1, 24, 40)
     samples = [SegDataSample(gt_sem_seg=PixelData(data=labels))] * 2
     results = MODELS.build(arguments).loss(features(arguments, batch=2), samples, None)
-    sum(value.mean() for name, value in results.items() if "loss" in name).backward()
+    torch.stack([value.mean() for name, value in results.items() if "loss" in name]).sum().backward()
 
 
 def head(name: str) -> dict[str, object]:
-    """Which features the head trains on with only the arguments that all heads share, and who calls its loss."""
-    inputs = {"one": {"in_channels": 32}, "many": {"in_channels": [32] * 4, "in_index": [0, 1, 2, 3]}}
-    working = [kind for kind, given in inputs.items() if not error_of(partial(train_step, {"type": name} | given))]
+    """The features that the head trains on with only the common arguments, and who calls its loss."""
+    inputs: dict[str, Arguments] = {
+        "one": {"in_channels": 32},
+        "many": {"in_channels": [32] * 4, "in_index": [0, 1, 2, 3]},
+    }
+    working = [
+        kind for kind, given in inputs.items() if not error_of(partial(train_step, {"type": name} | given))
+    ]
     methods = ("loss", "loss_by_feat")
     return {
         "features": working[0] if working else None,
@@ -130,7 +135,9 @@ def loss(name: str) -> dict[str, object]:
 
     def error(**arguments: object) -> str | None:
         loss_decode = {"type": name} | needed | arguments
-        return error_of(partial(train_step, {"type": "FCNHead", "in_channels": 32, "loss_decode": loss_decode}))
+        return error_of(
+            partial(train_step, {"type": "FCNHead", "in_channels": 32, "loss_decode": loss_decode})
+        )
 
     return {
         "fits_usual_head": "unexpected keyword argument" not in (error() or ""),

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::load::is_read_base;
+use super::model::Sign;
 use super::{BASE_KEY, Dict, Value, is_among, named_assignment};
 use crate::python::syntax::{ArgKind, ExprId, ExprKind, StmtKind, Tree};
 use crate::source::{Source, is_invisible};
@@ -12,15 +13,6 @@ use crate::source::{Source, is_invisible};
 /// Keywords that only OpenMMLab's dicts have, by which a fragment with no `type` is known.
 const TELLING_KEYS: &str = "_delete_ auxiliary_head bbox_head by_epoch data_prefix decode_head grad_clip \
     paramwise_cfg roi_head samples_per_gpu val_interval workers_per_gpu";
-
-/// Top-level names that the runners read, and that little else uses.
-const DISTINCT_NAMES: &str = "auto_scale_lr custom_hooks custom_imports default_hooks default_scope \
-    optim_wrapper param_scheduler test_dataloader test_evaluator train_dataloader val_dataloader \
-    val_evaluator";
-
-/// Others that they read, but which plenty of scripts have too.
-const COMMON_NAMES: &str = "checkpoint_config data env_cfg evaluation log_config lr_config model optimizer \
-    optimizer_config runner test_cfg train_cfg val_cfg visualizer";
 
 /// A test on the text that every config passes, and most other files fail, so that they need no parsing.
 pub fn may_be_config(source: &Source) -> bool {
@@ -100,7 +92,7 @@ pub fn has_runner_settings(values: &Dict) -> bool {
     }
     values.entries().any(|entry| match entry.key.as_str().unwrap_or_default() {
         "default_scope" => true,
-        name if is_among(name, DISTINCT_NAMES) || is_pipeline(name) => {
+        name if Sign::of(name) == Sign::Strong || is_pipeline(name) => {
             holds(&entry.value, |key| key == "type")
         }
         // Plenty of other trainers have these two as well.
@@ -130,7 +122,7 @@ impl Broken {
         }
         if let Some(setting) = SETTING.captures(text) {
             let is_telling = |word| word == "type" || is_among(word, TELLING_KEYS);
-            let is_setting = is_among(&setting[1], DISTINCT_NAMES) || words.any(is_telling);
+            let is_setting = Sign::of(&setting[1]) == Sign::Strong || words.any(is_telling);
             return if is_setting { Self::Setting } else { Self::Other };
         }
         let first = words.next().unwrap_or_default();
@@ -144,7 +136,7 @@ impl Broken {
 }
 
 fn is_runner_key(name: &str) -> bool {
-    is_among(name, DISTINCT_NAMES) || is_among(name, COMMON_NAMES)
+    Sign::of(name) != Sign::Nothing
 }
 
 fn is_pipeline(name: &str) -> bool {
@@ -157,7 +149,7 @@ fn is_setting(tree: &Tree, name: &str, value: ExprId) -> bool {
     }
     let parts = &tree.exprs[tree[value].first.0 as usize..=value.0 as usize];
     let is_telling =
-        |key: &str| key == "type" || is_among(key, TELLING_KEYS) || is_among(name, DISTINCT_NAMES);
+        |key: &str| key == "type" || is_among(key, TELLING_KEYS) || Sign::of(name) == Sign::Strong;
     let is_container =
         is_dict_call(tree, value) || matches!(tree[value].kind, ExprKind::Dict(_) | ExprKind::List(_));
     is_container

@@ -119,12 +119,18 @@ fn graded(context: &Context, config: &Arc<Config>, rule: &Rule, mut mistake: Mis
     }
     let is_harmless = || {
         context.setup.is_saved_by_a_run()
+            || is_test_data(context)
             || (!is_of_loading && is_placeholder(context, config, rule, &mistake))
     };
     if mistake.severity(rule) > Severity::Info && is_harmless() {
         return mistake.with_severity(Severity::Info);
     }
     mistake
+}
+
+/// Tests keep old and broken configs on purpose, and nobody trains with them.
+fn is_test_data(context: &Context) -> bool {
+    format!("/{}", context.path_in_project(context.config.path())).contains("/tests/data/")
 }
 
 /// Whether the config only serves as a base, and every config that builds on it overrides the mistake.

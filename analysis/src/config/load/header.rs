@@ -77,8 +77,8 @@ impl Header {
             return self.bases.push(unknown_base(tree.location(broken)));
         }
 
-        let is_old = Generation::of(tree.body.iter().filter_map(|&id| Some(named_assignment(tree, id)?.0)))
-            == Some(Generation::Old);
+        let names = || tree.body.iter().filter_map(|&id| Some(named_assignment(tree, id)?.0));
+        let is_old = Generation::of(|key| names().any(|name| name == key)) == Some(Generation::Old);
         // mmengine looks breadth first, so a nested statement counts only where `_base_` does not decide.
         let is_met_first = |statement: &&Stmt| {
             assignment.is_none_or(|(id, _)| statement.parent.is_none() && statement.end <= id)

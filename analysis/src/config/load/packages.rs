@@ -3,13 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Loader;
-use crate::config::is_among;
+use crate::config::PACKAGES;
 use crate::python::syntax::{ArgKind, Expr, ExprKind};
 use crate::workspace::normalize;
-
-/// The only prefixes that mmengine accepts.
-const SCOPES: &str = "mmaction mmagic mmcls mmdet mmdet3d mmedit mmfewshot mmflow mmgen mmhuman3d mmocr \
-    mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup mmtrack mmyolo";
 
 impl Loader<'_> {
     /// The file that `scope::path` names in `file`: `None` if the package is not to be found, or the
@@ -20,7 +16,7 @@ impl Loader<'_> {
         scope: &str,
         path: &str,
     ) -> Result<Option<PathBuf>, (&'static str, String)> {
-        if !is_among(scope, SCOPES) && !self.adds_scope(file, scope) {
+        if !PACKAGES.contains(&scope) && !self.adds_scope(file, scope) {
             return Err((
                 "AssertionError",
                 format!("mmengine cannot inherit from a package named `{scope}`"),

@@ -1,6 +1,7 @@
 //! A resolved config. Everything here is immutable, and shares what it can with its bases.
 
 mod problem;
+mod runner;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +10,9 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 pub use self::problem::{Problem, ProblemKind};
+pub use self::runner::Generation;
+pub(super) use self::runner::Sign;
+pub(crate) use self::runner::{PACKAGES, runner_keys};
 pub use crate::python::eval::Assignment;
 use crate::python::syntax::Tree;
 pub use crate::python::value::{
@@ -82,7 +86,10 @@ impl Config {
     }
 
     pub fn generation(&self) -> Option<Generation> {
-        Generation::of(self.values.entries().filter_map(|entry| entry.key.as_str()))
+        Generation::of(|path| match path.split_once('.') {
+            Some((name, key)) => self.values.get(name).is_some_and(|value| value.get(key).is_some()),
+            None => self.values.get(path).is_some(),
+        })
     }
 }
 
@@ -95,30 +102,6 @@ pub enum Mode {
     Legacy,
     /// `with read_base():` and lazy imports. Nothing is merged: an assignment replaces.
     Lazy,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Generation {
-    /// mmcv 1.x: mmsegmentation 0.x and mmdetection 2.x.
-    Old,
-    /// mmengine.
-    New,
-}
-
-impl Generation {
-    /// The generation that a config's top-level names show, if they show one.
-    pub(super) fn of<'a>(names: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let mut generation = None;
-        for name in names {
-            match name {
-                "default_scope" | "optim_wrapper" | "train_dataloader" | "val_dataloader"
-                | "test_dataloader" => return Some(Self::New),
-                "data" => generation = Some(Self::Old),
-                _ => {}
-            }
-        }
-        generation
-    }
 }
 
 /// One entry of `_base_`, or one import under `read_base()`.

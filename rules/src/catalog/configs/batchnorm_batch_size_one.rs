@@ -35,10 +35,13 @@ fn mistake(cx: &Context) -> Option<Mistake> {
     let Pooling { part, norm } =
         parts.filter_map(pooling).min_by_key(|pooling| matches!(pooling.norm, Norm::Synchronized(_)))?;
 
+    let unless_distributed = (Severity::Info, " unless it trains on several GPUs");
     let (severity, condition) = match norm {
+        // With this option mmengine turns every batch norm into `SyncBN`.
+        _ if cx.setup.top("sync_bn").is_some_and(|it| it.value.truth() == Some(true)) => unless_distributed,
         Norm::HardCoded => (Severity::Error, ", whatever its `norm_cfg`"),
         Norm::Default | Norm::Plain(_) => (Severity::Error, ""),
-        Norm::Synchronized(_) => (Severity::Info, " unless it trains on several GPUs"),
+        Norm::Synchronized(_) => unless_distributed,
     };
     let name = part.type_name()?;
     let message =

@@ -1,3 +1,4 @@
+use regex::Regex;
 use trainlint_analysis::config::Value;
 use trainlint_analysis::frameworks::openmmlab::Node;
 
@@ -38,6 +39,7 @@ fn unread_name(cx: &Context, name: &str, value: &Value) -> Option<Mistake> {
         || cx.config.own.get(meant).is_some()
         || cx.config.bases.is_empty() && cx.setup.facts.generation.is_none()
         || cx.is_variable(name)
+        || is_read_by_code(cx, name)
     {
         return None;
     }
@@ -45,6 +47,17 @@ fn unread_name(cx: &Context, name: &str, value: &Value) -> Option<Mistake> {
     let mistake = Mistake::new(format!("Nothing reads `{name}`; did you mean `{meant}`?"));
     let fix = cx.patch().rename(&node, meant).finish(format!("Rename it to `{meant}`"));
     Some(mistake.at(&node.entry()?.key_location, "The name").explaining(value).with_fix(fix))
+}
+
+/// Whether a script of the project reads the name as an option of its own, as MMEditing does `cfg.optimizers`.
+fn is_read_by_code(cx: &Context, name: &str) -> bool {
+    let pattern = format!(r#"(cfg|config)\s*(\.|\[|\.\s*(get|pop)\s*\()\s*['"]?{}\b"#, regex::escape(name));
+    let Ok(read) = Regex::new(&pattern) else { return false };
+    cx.setup
+        .project
+        .sources()
+        .iter()
+        .any(|source| source.text().contains(name) && read.is_match(source.text()))
 }
 
 /// The keys that this file gives to a class which has no such argument, but one that is spelled much like it.

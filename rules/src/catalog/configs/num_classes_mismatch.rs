@@ -1,4 +1,4 @@
-use trainlint_analysis::frameworks::openmmlab::{ClassCount, Fact, Framework};
+use trainlint_analysis::frameworks::openmmlab::{ClassCount, Fact, Framework, Node, Split};
 
 use super::class_count;
 use crate::engine::config::{Context, Mistake};
@@ -6,6 +6,9 @@ use crate::engine::rule::rule;
 use crate::{Rule, Severity};
 
 pub(super) static RULE: Rule = rule!("num-classes-mismatch", Error).on_config(check);
+
+/// Words in the name of a transform that works on the labels, and not on the geometry.
+const LABEL_WORDS: &[&str] = &["Annotation", "Binar", "Class", "Label", "Remap"];
 
 fn check(cx: &Context) -> Vec<Mistake> {
     mistake(cx).into_iter().collect()
@@ -41,6 +44,9 @@ fn mistake(cx: &Context) -> Option<Mistake> {
     if severity == Severity::Warning && !cx.setup.is(Framework::Det) {
         mistake = mistake.silent();
     }
+    if may_remap_labels(cx, head) {
+        mistake = mistake.with_severity(Severity::Info);
+    }
     let source = match classes.node.value.as_str() {
         Some(name) => format!("`{name}` has {count} classes"),
         None => format!("{count} classes are listed here"),
@@ -55,6 +61,21 @@ fn mistake(cx: &Context) -> Option<Mistake> {
         return Some(mistake);
     }
     Some(mistake.with_fix(class_count::fix(cx, &wrong, count, &classes.node)))
+}
+
+/// Whether code of the project stands between the masks and the loss, and may merge or drop classes on the way.
+fn may_remap_labels(cx: &Context, head: &Node) -> bool {
+    let remaps = |transform: &Node| {
+        transform.type_name().is_some_and(|name| {
+            !cx.setup.facts.has_type(name) && LABEL_WORDS.iter().any(|word| name.contains(word))
+        })
+    };
+    let mut transforms = cx.setup.datasets(Split::Train).iter().flat_map(|dataset| &dataset.pipeline);
+    let has_own_loss = || {
+        head.type_name().is_some_and(|name| cx.setup.own_type(name).is_some())
+            && !cx.setup.has_usual_loss(head)
+    };
+    cx.setup.is(Framework::Seg) && (transforms.any(remaps) || has_own_loss())
 }
 
 /// Whether the head may be right, and the data the user's own in the format of a published dataset. The

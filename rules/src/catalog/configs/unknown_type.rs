@@ -1,3 +1,4 @@
+use rustc_hash::FxHashSet;
 use trainlint_analysis::frameworks::openmmlab::{Definition, Framework, Node, ReleaseFacts};
 use trainlint_analysis::workspace::MAX_FOLDERS;
 
@@ -29,36 +30,30 @@ fn check(cx: &Context) -> Vec<Mistake> {
         return Vec::new();
     }
     let (mut mistakes, mut unknown) = (parts_without_type(cx), Vec::new());
-    for (dict, name) in
-        cx.setup.dicts().iter().filter_map(|dict| Some((dict, dict.value.get("type")?.as_str()?)))
-    {
-        let name = name.rsplit('.').next().unwrap_or(name);
-        if cx.setup.facts.has_type(name) {
+    let mut seen = FxHashSet::default();
+    for dict in cx.setup.dicts() {
+        let Some(name) = dict.type_name() else { continue };
+        if cx.setup.facts.has_type(name) || dict.value.get("type").is_some_and(|it| it.as_str().is_none()) {
             continue;
         }
         let Some(facts) = registry_of(cx, dict) else { continue };
         if facts.has_type(name) || !is_lookup(cx, dict, name) {
             continue;
         }
-        match cx
-            .setup
-            .project
-            .definition(name, None)
-            .or_else(|| cx.setup.project.definition(name, facts.framework))
-        {
+        // A class that is missing is one mistake however often it is named, but a slip has to be mended in each place.
+        if !seen.insert(name) && meant_name(cx, name, facts).is_none() {
+            continue;
+        }
+        let project = &cx.setup.project;
+        match project.definition(name, None).or_else(|| project.definition(name, facts.framework)) {
             Some(definition) => mistakes.extend(never_imported(cx, dict, name, &definition)),
             None => unknown.push((dict, name, facts)),
         }
     }
-    let mut names: Vec<_> = unknown.iter().map(|&(_, name, _)| name).collect();
-    names.sort_unstable();
-    names.dedup();
-    if names.len() <= MAX_MISTAKES {
-        mistakes.extend(
-            unknown
-                .into_iter()
-                .filter_map(|(dict, name, facts)| unregistered(cx, dict, name, facts, names.len() == 1)),
-        );
+    let count = unknown.iter().map(|&(_, name, _)| name).collect::<FxHashSet<_>>().len();
+    if count <= MAX_MISTAKES {
+        let unregistered = |&(dict, name, facts)| unregistered(cx, dict, name, facts, count == 1);
+        mistakes.extend(unknown.iter().filter_map(unregistered));
     }
     mistakes
 }

@@ -13,34 +13,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::cache_key;
-use crate::config::Config;
+use crate::config::{Config, PACKAGES};
 use crate::source::Source;
 use crate::workspace::Reader;
 
 pub use self::class::OwnClass;
 pub use self::definition::Definition;
 use super::{Framework, ReleaseFacts};
-
-/// The OpenMMLab packages that we have no facts for.
-const OTHER_PACKAGES: [&str; 17] = [
-    "mmaction",
-    "mmagic",
-    "mmcls",
-    "mmdeploy",
-    "mmdet3d",
-    "mmedit",
-    "mmfewshot",
-    "mmflow",
-    "mmgen",
-    "mmhuman3d",
-    "mmocr",
-    "mmpose",
-    "mmrazor",
-    "mmrotate",
-    "mmselfsup",
-    "mmtrack",
-    "mmyolo",
-];
 
 /// The project around one config.
 pub struct Project<'a> {
@@ -131,7 +110,7 @@ impl<'a> Project<'a> {
 
     /// Whether the config lies in a copy of an OpenMMLab package that we have no facts for.
     pub fn is_other_package(&self) -> bool {
-        self.packages().iter().any(|package| OTHER_PACKAGES.contains(package))
+        self.packages().iter().any(|package| Framework::named(package).is_none())
     }
 
     /// The OpenMMLab packages in the nearest folder above the config that has any.
@@ -144,7 +123,7 @@ impl<'a> Project<'a> {
             self.config.path().ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
         let mut found = folders.map(|folder| {
             self.reader.memo(PackagesIn(folder.to_owned()), |reader| {
-                let names = Framework::ALL.map(Framework::package).into_iter().chain(OTHER_PACKAGES);
+                let names = PACKAGES.iter().copied();
                 names.filter(|name| reader.is_file(&folder.join(name).join("__init__.py"))).collect()
             })
         });

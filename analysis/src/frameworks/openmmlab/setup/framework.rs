@@ -1,20 +1,8 @@
-//! Works out which package and generation a config is written for.
-
-use crate::config::{Config, Generation};
+//! Works out which package a config is written for.
 
 use super::Setup;
 use crate::frameworks::openmmlab::facts::{Framework, ReleaseFacts};
 use crate::frameworks::openmmlab::node::Node;
-
-pub(super) fn generation(config: &Config) -> Option<Generation> {
-    let has = |name: &str, key: &str| config.values.get(name).is_some_and(|value| value.get(key).is_some());
-    let has_scope = config.values.get("default_scope").is_some();
-    if has("data", "train") && !has("train_dataloader", "dataset") && !has_scope {
-        // A stray new key, or a variable that happens to have its name, does not make an old config new.
-        return Some(Generation::Old);
-    }
-    config.generation().or_else(|| has("model", "data_preprocessor").then_some(Generation::New))
-}
 
 impl Setup<'_> {
     pub(super) fn identify_framework(&mut self) {

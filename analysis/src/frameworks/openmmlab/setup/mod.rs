@@ -33,7 +33,7 @@ impl<'c> Setup<'c> {
         let mut setup = Self {
             config,
             project: Project::around(reader, config),
-            facts: ReleaseFacts { framework: None, generation: framework::generation(config) },
+            facts: ReleaseFacts { framework: None, generation: config.generation() },
             is_foreign: false,
             dicts: OnceCell::new(),
             datasets: Default::default(),

@@ -5,22 +5,22 @@ use trainlint_analysis::frameworks::openmmlab::Node;
 
 use crate::engine::config::Context;
 
-/// Each old key, and what a message recommends in its place.
-pub(super) const SUCCESSORS: &[(&str, &str)] = &[
-    ("data", "`train_dataloader`, `val_dataloader` and `test_dataloader`"),
-    ("runner", "`train_cfg`"),
-    ("total_iters", "`train_cfg.max_iters`"),
-    ("total_epochs", "`train_cfg.max_epochs`"),
-    ("workflow", "`train_cfg.val_interval`"),
-    ("evaluation", "`train_cfg.val_interval` and `val_evaluator`"),
-    ("optimizer_config", "`optim_wrapper`"),
-    ("fp16", "`optim_wrapper` with `type='AmpOptimWrapper'`"),
-    ("lr_config", "`param_scheduler`"),
-    ("momentum_config", "`param_scheduler`"),
-    ("checkpoint_config", "`default_hooks.checkpoint`"),
-    ("log_config", "`default_hooks.logger`"),
-    ("resume_from", "`load_from` with `resume=True`"),
-    ("dist_params", "`env_cfg.dist_cfg`"),
+/// Each old key, and the new ones that have taken over its work.
+pub(super) const SUCCESSORS: &[(&str, &[&str])] = &[
+    ("data", &["train_dataloader", "val_dataloader", "test_dataloader"]),
+    ("runner", &["train_cfg"]),
+    ("total_iters", &["train_cfg.max_iters"]),
+    ("total_epochs", &["train_cfg.max_epochs"]),
+    ("workflow", &["train_cfg.val_interval"]),
+    ("evaluation", &["train_cfg.val_interval", "val_evaluator"]),
+    ("optimizer_config", &["optim_wrapper"]),
+    ("fp16", &["optim_wrapper"]),
+    ("lr_config", &["param_scheduler"]),
+    ("momentum_config", &["param_scheduler"]),
+    ("checkpoint_config", &["default_hooks.checkpoint"]),
+    ("log_config", &["default_hooks.logger"]),
+    ("resume_from", &["load_from"]),
+    ("dist_params", &["env_cfg.dist_cfg"]),
 ];
 
 /// The settings that mean the same in a new place.

@@ -10,13 +10,13 @@ use crate::wording::listed_code;
 
 pub(super) fn check(cx: &Context) -> Vec<Mistake> {
     let (mut mistakes, mut inherited) = (Vec::new(), Vec::new());
-    for &(key, successor) in SUCCESSORS {
+    for &(key, successors) in SUCCESSORS {
         let Some(old) = cx.setup.top(key) else { continue };
         if !holds_settings(&old) || cx.is_variable(key) {
             continue;
         }
         if old.is_set_in(cx.config.path()) {
-            mistakes.extend(own_key(cx, &old, successor));
+            mistakes.extend(own_key(cx, &old, successors));
         } else {
             inherited.push(old);
         }
@@ -34,16 +34,22 @@ fn holds_settings(node: &Node) -> bool {
         || node.value.as_str().is_some()
 }
 
-fn own_key<'c>(cx: &Context<'c>, old: &Node<'c>, successor: &str) -> Option<Mistake> {
-    let site = &old.entry()?.key_location;
+fn own_key<'c>(cx: &Context<'c>, old: &Node<'c>, successors: &[&str]) -> Option<Mistake> {
+    let (site, new) = (&old.entry()?.key_location, listed_code(3, successors));
     let Some(ignored) = first_ignored(cx, old) else {
-        let message = format!("mmengine ignores the old key `{old}`, which is left over beside {successor}");
-        let fix = cx.patch().remove(old).finish("Remove it");
-        return Some(
-            Mistake::new(message).with_severity(Severity::Info).at(site, "The old key").with_fix(fix),
-        );
+        let mistake =
+            Mistake::new(format!("mmengine ignores the old key `{old}`, which is left over beside {new}"))
+                .with_severity(Severity::Info)
+                .at(site, "The old key")
+                .see(cx.setup.at(successors.first()?).map(|new| new.site()), "The run follows this");
+        return Some(mistake.with_fix(cx.patch().remove(old).finish("Remove it")));
     };
-    let mistake = Mistake::new(format!("mmengine ignores the old key `{old}`; use {successor}"))
+    let detail = match old.key()? {
+        "fp16" => " with `type='AmpOptimWrapper'`",
+        "resume_from" => " with `resume=True`",
+        _ => "",
+    };
+    let mistake = Mistake::new(format!("mmengine ignores the old key `{old}`; use {new}{detail}"))
         .at(site, "The old key")
         .see(ignored.in_effect.map(|new| new.site()), "The run follows this");
     Some(mistake.explaining(old.value).with_fix(port(cx, old)))
@@ -72,5 +78,5 @@ fn unused_optimizer(cx: &Context) -> Option<Mistake> {
     if old.value.as_dict().is_none() || may_be_inherited || cx.is_variable("optimizer") {
         return None;
     }
-    own_key(cx, &old, "`optim_wrapper.optimizer`")
+    own_key(cx, &old, &["optim_wrapper.optimizer"])
 }

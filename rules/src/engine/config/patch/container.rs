@@ -127,7 +127,11 @@ impl<'t> Container<'t> {
 
     fn braces(&self) -> Option<char> {
         let is_double = self.parts.first().is_some_and(|&part| self.text()[part].starts_with('"'));
-        matches!(self.tree[self.id].kind, ExprKind::Dict(_)).then_some(if is_double { '"' } else { '\'' })
+        match self.tree[self.id].kind {
+            ExprKind::Dict(_) if is_double => Some('"'),
+            ExprKind::Dict(_) => Some('\''),
+            _ => None,
+        }
     }
 
     fn starts_with_a_key(&self) -> bool {
