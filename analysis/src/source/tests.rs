@@ -43,7 +43,7 @@ fn every_encoding_is_read_and_written_back() {
         ("# coding: utf-8\ns = '训练'", |text| encoded(GBK, text)),
         ("# coding: gbk\ns = '训练'", |text| text.into()),
         ("s = ('背景', '道路')", |text| encoded(GBK, text)),
-        ("s = 'données'", |text| encoded(WINDOWS_1252, text)),
+        ("s = 'données à côté'", |text| encoded(WINDOWS_1252, text)),
         ("#!/bin/python\n# -*- coding: latin-1 -*-\ns = 'créée'", |text| encoded(WINDOWS_1252, text)),
         ("# coding=cp932\ns = '表'", |text| encoded(SHIFT_JIS, text)),
     ];

@@ -85,6 +85,11 @@ impl Config {
         self.bases.iter().find(|base| base.config.as_deref().is_some_and(leads))
     }
 
+    /// Whether a problem may have cost it values. One that is only in how a file is saved or spelled does not.
+    pub fn may_lack_values(&self) -> bool {
+        self.all_problems().any(|problem| !problem.is_syntax_error() && !problem.is_of_encoding())
+    }
+
     pub fn generation(&self) -> Option<Generation> {
         Generation::of(|path| match path.split_once('.') {
             Some((name, key)) => self.values.get(name).is_some_and(|value| value.get(key).is_some()),

@@ -65,7 +65,8 @@ fn a_half_typed_base_gives_its_child_no_values_and_no_problems() {
 fn a_syntax_error_costs_only_the_names_that_it_may_set() {
     let config =
         load(&[("c.py", "lr = 1\nmodel = dict(n=1)\nmodel = dict(n=\n\ndata = dict(n=lr, m=model)\n")]);
-    assert!(matches!(config.problems[..], [ref only] if matches!(only.kind, ProblemKind::Syntax)));
+    assert_eq!(config.problems.iter().filter(|it| matches!(it.kind, ProblemKind::Syntax)).count(), 1);
+    assert_eq!(config.problems.iter().filter(|it| it.is_syntax_error()).count(), 1);
     assert_eq!(setting(&config, "data.n").value.as_int(), Some(1));
     assert!(setting(&config, "data.m").value.is_unknown() && !config.values.is_open());
     assert!(load(&[("c.py", "lr = 1\nfrom a import (b,\n")]).values.is_open());

@@ -46,7 +46,7 @@ fn samples() -> Vec<(String, String)> {
         {
             files.push((
                 format!("{folder}/{}", entry.file_name().display()),
-                fs::read_to_string(entry.path()).unwrap(),
+                String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into_owned(),
             ));
         }
     }

@@ -21,7 +21,7 @@ struct Stale<'c> {
 
 fn check(cx: &Context) -> Vec<Mistake> {
     // What a config that does not load would have passed on cannot be told.
-    if !cx.config.values.is_exact() || cx.config.all_problems().any(|problem| !problem.is_syntax_error()) {
+    if !cx.config.values.is_exact() || cx.config.may_lack_values() {
         return Vec::new();
     }
     let names = cx.config.inherited.entries().filter_map(|entry| entry.key.as_str());

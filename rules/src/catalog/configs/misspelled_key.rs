@@ -1,6 +1,6 @@
-use regex::Regex;
 use trainlint_analysis::config::Value;
 use trainlint_analysis::frameworks::openmmlab::Node;
+use trainlint_analysis::python::semantic::{Expr, Program};
 
 use super::constructor::{class_of, is_accepted, stated_class};
 use crate::Rule;
@@ -51,13 +51,19 @@ fn unread_name(cx: &Context, name: &str, value: &Value) -> Option<Mistake> {
 
 /// Whether a script of the project reads the name as an option of its own, as MMEditing does `cfg.optimizers`.
 fn is_read_by_code(cx: &Context, name: &str) -> bool {
-    let pattern = format!(r#"(cfg|config)\s*(\.|\[|\.\s*(get|pop)\s*\()\s*['"]?{}\b"#, regex::escape(name));
-    let Ok(read) = Regex::new(&pattern) else { return false };
-    cx.setup
-        .project
-        .sources()
-        .iter()
-        .any(|source| source.text().contains(name) && read.is_match(source.text()))
+    let is_config = |owner: Expr| {
+        let owner = owner.written_name().unwrap_or_default().to_lowercase();
+        owner.ends_with("cfg") || owner.ends_with("config")
+    };
+    let reads_config = |mention: Expr| {
+        let owner = mention.as_attribute().map(|(owner, _)| owner).or_else(|| {
+            let outer = mention.parent()?;
+            outer.as_subscript().map(|(owner, _)| owner).or_else(|| outer.as_call()?.receiver())
+        });
+        owner.is_some_and(is_config)
+    };
+    let program = Program::new(cx.reader);
+    program.file(cx.config.path()).is_ok_and(|file| file.mentions_in_project(name).any(reads_config))
 }
 
 /// The keys that this file gives to a class which has no such argument, but one that is spelled much like it.

@@ -64,11 +64,7 @@ fn parts_without_type(cx: &Context) -> Vec<Mistake> {
     let parts = MODEL_PARTS.iter().flat_map(|key| model.each(key));
     let parts: Vec<_> = parts.filter(|part| part.value.as_dict().is_some() && part.lacks("type")).collect();
     let is_built_in = model.type_name().is_some_and(|name| cx.setup.facts.has_type(name));
-    if parts.is_empty()
-        || !is_built_in
-        || !cx.setup.is_complete()
-        || cx.config.all_problems().next().is_some()
-    {
+    if parts.is_empty() || !is_built_in || !cx.setup.is_complete() || cx.config.may_lack_values() {
         return Vec::new();
     }
     let accepted = model.type_name().and_then(|name| cx.setup.keywords(name)).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Rewrites the NumPy steps of a loss as tensor operations, where every one of them has a direct equivalent.
 
 use trainlint_analysis::frameworks::torch::{Cut, CutKind, Objective, OpKind, ValueType, torch_equivalent};
-use trainlint_analysis::python::semantic::{Call, Expr};
+use trainlint_analysis::python::semantic::{Call, Expr, Origin};
 use trainlint_analysis::python::syntax::{ArgKind, ExprKind};
 
 use crate::engine::code::edits;
@@ -57,9 +57,18 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
     edits.sort_by_key(|edit: &Edit| (edit.location.range.start(), edit.location.range.end()));
     edits.dedup();
     // Given a tensor, NumPy either raises or computes the same. A caller's array would work only as it is.
-    let is_made_by_torch = |part: Expr| part.operation().is_some_and(|step| step.package() == Some("torch"));
-    let is_tensor = cut.operand.gradient().is_surely_live() || cut.operand.walk().any(is_made_by_torch);
+    let is_tensor = cut.operand.gradient().is_surely_live() || cut.operand.walk().any(is_evident_tensor);
     Some(Fix::new("Use torch operations instead of NumPy", only_swaps && is_tensor, edits))
+}
+
+/// The result of a function of PyTorch, or a parameter that is annotated as a tensor and as nothing else.
+fn is_evident_tensor(expr: Expr) -> bool {
+    let is_declared = |origin: Origin| {
+        let Origin::Param(function, position) = origin else { return false };
+        let annotation = function.params()[position].annotation;
+        annotation.is_some_and(|it| matches!(function.stmt.file.tree().text(it), "Tensor" | "torch.Tensor"))
+    };
+    expr.operation().is_some_and(|step| step.package() == Some("torch")) || expr.origins().all(is_declared)
 }
 
 /// An array whose numbers came from a tensor.
