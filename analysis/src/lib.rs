@@ -3,6 +3,7 @@
 pub mod config;
 pub mod frameworks;
 pub mod python;
+pub mod run;
 pub mod source;
 mod words;
 pub mod workspace;

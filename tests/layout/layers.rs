@@ -12,7 +12,7 @@ use super::repository;
 /// Each folder, with its modules from the lowest up.
 const LAYERS: [(&str, &str); 5] = [
     ("data/src", "file images"),
-    ("analysis/src", "words source workspace python config frameworks"),
+    ("analysis/src", "words source workspace python config frameworks run"),
     ("analysis/src/python", "syntax parsed hooks index value semantic eval"),
     ("analysis/src/frameworks", "torch openmmlab stock"),
     ("rules/src", "wording spelling engine catalog settings suppress check crashes reference"),

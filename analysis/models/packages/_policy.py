@@ -1,0 +1,14 @@
+"""What the interpreter does with an installed package that has no model."""
+
+# Their source is interpreted. Of a package that has a model, only the parts that are listed.
+READ = """
+efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.models torchvision.ops
+"""
+
+# They log, plot or measure, and change nothing that they are given.
+INERT = """
+aim atexit clearml colorama comet_ml faulthandler fvcore gc IPython loguru matplotlib mlflow mpl_toolkits neptune
+plotly prettytable psutil ptflops pylab pynvml rich seaborn setproctitle signal swanlab tabulate tensorboard
+tensorboardX termcolor terminaltables thop torch.profiler torch.utils.tensorboard torchinfo torchstat torchsummary
+torchsummaryX torchviz traceback visdom visualdl wandb warnings
+"""

@@ -1,0 +1,7 @@
+//! From a command to a trace of what the run would do.
+
+mod launch;
+mod trace;
+
+pub use self::launch::{Entry, Launch, Word};
+pub use self::trace::{Crash, Datum, Event, Fact, Gap, Origin, Stage, Trace};

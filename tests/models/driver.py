@@ -1,0 +1,38 @@
+"""Prints the result of each case of one file. It runs under CPython and under trainlint's interpreter."""
+
+import sys
+
+
+def describe(value):
+    if hasattr(value, "shape") and hasattr(value, "dtype") and len(value.shape) > 0:
+        return f"{type(value).__name__}{tuple(value.shape)} {value.dtype}"
+    if type(value).__name__ in ("Tensor", "Parameter"):
+        return f"Tensor() {value.dtype}"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, (list, tuple)):
+        items = ", ".join([describe(item) for item in value])
+        return f"[{items}]" if isinstance(value, list) else f"({items})"
+    if isinstance(value, dict):
+        return "{" + ", ".join([f"{key!r}: {describe(item)}" for key, item in value.items()]) + "}"
+    return repr(value)
+
+
+def result(case, names):
+    statements, _, expression = case.rpartition("; ")
+    try:
+        exec(statements, names)
+        return describe(eval(expression, names))
+    except SystemExit as error:
+        return f"SystemExit: {error.code}"
+    except Exception as error:
+        return f"{type(error).__name__}: {error}".split("\n")[0]
+
+
+with open(sys.argv[1], encoding="utf-8") as file:
+    set_up, cases = file.read().split("# ---\n")
+shared = {"__name__": "cases"}
+exec(set_up, shared)
+for line in cases.splitlines():
+    if line and not line.startswith("#"):
+        print("=>", result(line, dict(shared)))
