@@ -7,6 +7,7 @@ mod catalog;
 mod check;
 pub mod crashes;
 mod engine;
+pub mod preflight;
 mod reference;
 pub mod settings;
 pub mod spelling;

@@ -15,7 +15,7 @@ const LAYERS: [(&str, &str); 5] = [
     ("analysis/src", "words source workspace python config frameworks run"),
     ("analysis/src/python", "syntax parsed hooks index value semantic eval"),
     ("analysis/src/frameworks", "torch openmmlab stock"),
-    ("rules/src", "wording spelling engine catalog settings suppress check crashes reference"),
+    ("rules/src", "wording spelling engine catalog settings suppress check preflight crashes reference"),
 ];
 
 /// The files that may reach upwards: the one door to library knowledge, and a released path's re-export.

@@ -9,5 +9,6 @@ pub(crate) mod ignores;
 pub mod masks;
 pub(crate) mod patterns;
 pub(crate) mod rule;
+pub(crate) mod run;
 pub(crate) mod settings;
 pub(crate) mod syntax;

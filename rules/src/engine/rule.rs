@@ -7,7 +7,7 @@ use trainlint_analysis::source::Source;
 use trainlint_analysis::workspace::Reader;
 
 use crate::engine::finding::{Finding, Severity};
-use crate::engine::{code, config, masks};
+use crate::engine::{code, config, masks, run};
 
 /// The language of pages and explanations. One-line messages stay English, so that they can be searched for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +42,7 @@ pub struct Rule {
     pub(crate) code: Option<code::Check>,
     pub(crate) config: Option<config::Check>,
     pub(crate) masks: Option<masks::Check>,
+    pub(crate) run: Option<run::Check>,
     pub(crate) source: Option<SourceCheck>,
     /// Whether a message alone tells one cause from another. See [`crate::Finding::cause`].
     pub(crate) names_cause: bool,
@@ -70,6 +71,7 @@ impl Rule {
             code: None,
             config: None,
             masks: None,
+            run: None,
             source: None,
             names_cause: false,
             is_shown_in_heirs: false,
@@ -113,6 +115,15 @@ impl Rule {
 
     pub(crate) const fn on_masks(self, check: masks::Check) -> Self {
         Self { masks: Some(check), ..self }
+    }
+
+    /// Runs `check` on the trace of each run that `preflight` follows.
+    pub(crate) const fn on_run(self, check: run::Check) -> Self {
+        Self { run: Some(check), ..self }
+    }
+
+    pub fn runs_on_traces(&self) -> bool {
+        self.run.is_some()
     }
 
     /// The whole page, in Markdown.

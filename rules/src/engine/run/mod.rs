@@ -1,0 +1,51 @@
+//! What a rule on a run is given, and what it gives back.
+
+mod finding;
+
+use std::sync::Arc;
+
+use trainlint_analysis::TextRange;
+use trainlint_analysis::run::{Entry, Event, Launch, Stage, Trace};
+use trainlint_analysis::source::{Location, Source};
+use trainlint_analysis::workspace::Reader;
+
+pub use self::finding::RunFinding;
+use crate::engine::settings::Settings;
+use crate::{Finding, Rule};
+
+pub(crate) type Check = fn(&Context) -> Vec<RunFinding>;
+
+pub(crate) struct Context<'a> {
+    pub launch: &'a Launch,
+    pub trace: &'a Trace,
+    pub reader: &'a Reader<'a>,
+    pub settings: &'a Settings,
+}
+
+impl Context<'_> {
+    /// A finding at the innermost of the user's calls that led to the event.
+    pub fn report(&self, rule: &'static Rule, event: &Event, message: impl Into<String>) -> RunFinding {
+        self.report_at(rule, event.stage, event.stack.first(), message)
+    }
+
+    /// Without a place, the finding stands at the top of the script.
+    pub fn report_at(
+        &self,
+        rule: &'static Rule,
+        stage: Stage,
+        place: Option<&Location>,
+        message: impl Into<String>,
+    ) -> RunFinding {
+        let location = place.cloned().unwrap_or_else(|| self.top_of_script());
+        RunFinding::new(Finding::new(rule, location, message), stage)
+    }
+
+    fn top_of_script(&self) -> Location {
+        let path = match &self.launch.entry {
+            Entry::File(path) => path,
+            Entry::Module(_) => self.trace.files.first().unwrap_or(&self.launch.folder),
+        };
+        let source = self.reader.source(path).unwrap_or_else(|_| Arc::new(Source::empty(path)));
+        Location::new(&source, TextRange::default())
+    }
+}
