@@ -1,0 +1,290 @@
+"""The one view of the disk: what is really there, under an overlay in memory that takes every write.
+
+A path may be unknown in each function here. Absolute paths have forward slashes on every system.
+"""
+
+from typing import Any
+
+from _trainlint import (
+    NO_DATA,
+    blame,
+    here,
+    is_known,
+    kind_of,
+    listing,
+    open_ended,
+    record,
+    start_folder,
+    unknown,
+)
+
+WINDOWS = start_folder()[1:2] == ":"
+_ERRORS = {
+    FileNotFoundError: (2, "No such file or directory"),
+    FileExistsError: (17, "File exists"),
+    NotADirectoryError: (20, "Not a directory"),
+    IsADirectoryError: (21, "Is a directory"),
+}
+
+# What the run has made or removed, by absolute path: `file`, `folder` or `None`.
+_kinds: dict[str, str | None] = {}
+_contents: dict[str, Any] = {}
+# For each copy of a real file, that file.
+_originals: dict[str, str] = {}
+# The names that the run has added to each folder.
+_added: dict[str, dict[str, None]] = {}
+_removed_folders: list[str] = []
+
+_working_folder: Any = start_folder()
+_is_unsettled = False
+_has_written_blindly = False
+
+
+def fspath(path: Any) -> Any:
+    if not is_known(path):
+        return blame(unknown(str), path)
+    if isinstance(path, str):
+        return path
+    if hasattr(path, "__fspath__"):
+        return path.__fspath__()
+    raise TypeError(f"expected str, bytes or os.PathLike object, not {type(path).__name__}")
+
+
+def normalized(text: str) -> str:
+    """The path without `.`, `..` and needless slashes."""
+    if "/." not in text and "//" not in text and text[-1:] not in "/" and text[0] != ".":
+        return text
+    drive = text[:2] if WINDOWS and text[1:2] == ":" else ""
+    is_rooted = text.startswith("/", len(drive))
+    parts: list[str] = []
+    for part in text[len(drive) :].split("/"):
+        if part == ".." and parts and parts[-1] != "..":
+            parts.pop()
+        elif part and part != "." and not (part == ".." and is_rooted):
+            parts.append(part)
+    root = "//" if WINDOWS and text.startswith("//") else "/" if is_rooted else ""
+    return blame(drive + root + "/".join(parts) or ".", text)
+
+
+def absolute(path: Any) -> Any:
+    text = fspath(path)
+    if not is_known(text):
+        return text
+    if WINDOWS:
+        text = text.replace("\\", "/")
+    if not (text.startswith("/") or (WINDOWS and text[1:2] == ":")):
+        text = f"{_working_folder}/{text}"
+    return normalized(text) if is_known(text) else text
+
+
+def parent(full: str) -> str:
+    head = full.rpartition("/")[0]
+    return head if "/" in head else head + "/"
+
+
+def error(class_: Any, path: Any) -> Any:
+    """The `OSError` of this class, as Python words it for the path."""
+    number, reason = _ERRORS[class_]
+    text = fspath(path)
+    made = class_(f"[Errno {number}] {reason}: {text!r}")
+    made.errno, made.strerror, made.filename = number, reason, text
+    made._facts = {"rule": "missing-file", "paths": [absolute(text)]}
+    return made
+
+
+def working_folder() -> Any:
+    return _working_folder
+
+
+def change_folder(path: Any) -> None:
+    global _working_folder
+    require_folder(path)
+    _working_folder = absolute(path)
+
+
+def unsettle() -> None:
+    """From now on, whatever seems to be missing is unknown."""
+    global _is_unsettled
+    _is_unsettled = True
+
+
+def _is_removed(full: str) -> bool:
+    for folder in _removed_folders:
+        if full.startswith(folder):
+            return True
+    return False
+
+
+def _is_missing_code(full: str) -> bool:
+    """Whether it is a script or config that is absent from among its like, which lack of data does not explain."""
+    suffix = "." + full.rpartition(".")[2]
+    if suffix not in (".py", ".yaml", ".yml") or kind_of(parent(full)) != "folder":
+        return False
+    return any([name.endswith(suffix) for name, _ in listing(parent(full))])
+
+
+def _may_be_written(full: str) -> bool:
+    """Whether a write to an unknown path may have made it.
+
+    Such a path nearly always holds an unknown number, or is one of a series whose middle was skipped.
+    """
+    if len(_added.get(parent(full), ())) > 2:
+        return True
+    while kind_of(full) is None and full not in _kinds and full != parent(full):
+        if any([letter.isdigit() for letter in full.rpartition("/")[2]]):
+            return True
+        full = parent(full)
+    return False
+
+
+def _may_exist(full: str) -> bool:
+    if _is_unsettled or (NO_DATA and not _is_missing_code(full)):
+        return True
+    return _has_written_blindly and _may_be_written(full)
+
+
+def _kind_at(full: str) -> Any:
+    if full in _kinds:
+        return _kinds[full]
+    found = None if _removed_folders and _is_removed(full) else kind_of(full)
+    if found is None:
+        return unknown() if _may_exist(full) else None
+    return "folder" if found == "folder" else "file"
+
+
+def kind(path: Any) -> Any:
+    """`file`, `folder`, `None` or an unknown."""
+    text = fspath(path)
+    if is_known(text) and not text:
+        return None
+    full = absolute(text)
+    return _kind_at(full) if is_known(full) else unknown()
+
+
+def require_folder(path: Any) -> Any:
+    """Raises as `os.listdir` does. Returns the absolute path if the folder is surely there, else an unknown."""
+    found = kind(path)
+    if not is_known(found):
+        return unknown(str)
+    if found != "folder":
+        raise error(FileNotFoundError if found is None else NotADirectoryError, path)
+    return absolute(path)
+
+
+def require_file(path: Any) -> Any:
+    """Raises as `open` does. Returns the absolute path of the real file that has its contents, else an unknown."""
+    found = kind(path)
+    if not is_known(found):
+        return blame(unknown(str), path)
+    if found != "file":
+        raise error(FileNotFoundError if found is None else IsADirectoryError, path)
+    full = absolute(path)
+    if full not in _kinds:
+        return full
+    return _originals[full] if full in _originals else unknown(str)
+
+
+def entries(path: Any) -> tuple[list[tuple[str, str]], bool]:
+    """The name and the kind of each known entry of a folder, sorted, and whether those are all."""
+    full = require_folder(path)
+    if not is_known(full):
+        return [], False
+    prefix = full if full.endswith("/") else full + "/"
+    is_real = kind_of(full) == "folder" and not _is_removed(prefix)
+    found = listing(full) if is_real else []
+    if not is_known(found):
+        return [], False
+    if full in _added:
+        merged: dict[str, Any] = dict(found)
+        for name in _added[full]:
+            merged[name] = _kinds.get(prefix + name)
+        found = sorted([item for item in merged.items() if item[1] is not None])
+    if NO_DATA and not any([name.endswith((".py", ".yaml", ".yml")) for name, _ in found]):
+        return [], False
+    is_growing = full in _added or not found
+    return found, not (is_growing and (_is_unsettled or _has_written_blindly))
+
+
+def listed(found: list[Any], is_whole: bool, folder: Any) -> list[Any]:
+    """Marks names or paths as coming in the order of the file system, which the event `listing` lets rules see."""
+    mark = here()
+    record("listing", place=mark, folder=folder)
+    if is_whole:
+        return [blame(item, mark) for item in found]
+    return open_ended([blame(item, mark) for item in found or [unknown(str)]])
+
+
+def names(path: Any) -> list[Any]:
+    """The sorted names in a folder. The list is open-ended if there may be others."""
+    found, is_whole = entries(path)
+    if is_whole:
+        return [name for name, _ in found]
+    return open_ended([name for name, _ in found] or [unknown(str)])
+
+
+def _set(full: str, new_kind: str | None) -> None:
+    _kinds[full] = new_kind
+    _contents.pop(full, None)
+    _originals.pop(full, None)
+    _added.setdefault(parent(full), {})[full.rpartition("/")[2]] = None
+
+
+def _target(path: Any) -> Any:
+    """The absolute path of something that is about to be made."""
+    global _has_written_blindly
+    full = absolute(path)
+    if not is_known(full):
+        _has_written_blindly = True
+    return full
+
+
+def write(path: Any, content: Any) -> None:
+    """Raises as `open` does, if the folder is missing."""
+    full = _target(path)
+    if not is_known(full):
+        return
+    if _kinds.get(full) == "folder" or (full not in _kinds and kind_of(full) == "folder"):
+        raise error(IsADirectoryError, path)
+    folder = _kind_at(parent(full))
+    if is_known(folder) and folder != "folder":
+        raise error(FileNotFoundError if folder is None else NotADirectoryError, path)
+    make_folder(parent(full))
+    _set(full, "file")
+    _contents[full] = content
+
+
+def written(path: Any) -> Any:
+    """What the run has written to the file, or `None`."""
+    full = absolute(path)
+    return _contents.get(full) if is_known(full) else None
+
+
+def copy(source: Any, target: Any) -> None:
+    original = require_file(source)
+    write(target, written(source))
+    full = absolute(target)
+    if is_known(original) and is_known(full):
+        _originals[full] = original
+
+
+def make_folder(path: Any) -> None:
+    """Makes the folder and those above it, where they are missing."""
+    full = _target(path)
+    while is_known(full) and full != parent(full):
+        found = _kind_at(full)
+        if is_known(found) and found is not None:
+            return
+        _set(full, "folder")
+        full = parent(full)
+
+
+def remove(path: Any) -> None:
+    """Removes a file, or a folder with all that it holds."""
+    full = absolute(path)
+    if not is_known(full):
+        return
+    if _kinds.get(full) == "folder" or kind_of(full) == "folder":
+        _removed_folders.append(full + "/")
+        for inner in [inner for inner in _kinds if inner.startswith(full + "/")]:
+            _set(inner, None)
+    _set(full, None)
