@@ -1,9 +1,9 @@
-//! One cause gives one finding, however many configs it breaks. `check` and the editor's workspace check use it.
+//! One cause gives one finding, however many files it breaks. `check` and the editor's workspace check use it.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use trainlint_analysis::frameworks::stock::is_stock;
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::Reader;
@@ -11,7 +11,7 @@ use trainlint_rules::wording::counted;
 use trainlint_rules::{Cause, Finding, Related};
 
 /// The message of the related places that stand for the merged findings.
-pub const ALSO_HERE: &str = "The same cause affects this config";
+pub const ALSO_HERE: &str = "The same cause affects this file";
 
 #[derive(Clone)]
 pub struct Key {
@@ -48,20 +48,21 @@ pub fn keys(reader: &Reader, findings: &[Finding]) -> Vec<Option<Key>> {
         let count = counts.entry((path.to_owned(), cause.clone())).or_default();
         *count += 1;
         let (project, level) = (reader.project_root(path), finding.severity.name());
-        let is_origin = cause.lies_in(path);
+        let is_origin = cause.is_shown_best_by(finding);
         Some(Key { identity: Identity { cause, project, level, occurrence: *count }, is_origin })
     };
     findings.iter().map(key).collect()
 }
 
-/// For each key its origin, or else its first item, with the other items in order.
+/// For each key its first origin, or else its first item, with the other items in order.
 pub fn group<'k, T>(items: impl Iterator<Item = (Option<&'k Key>, T)>) -> Vec<(T, Vec<T>)> {
     let mut groups: Vec<(T, Vec<T>)> = Vec::new();
-    let mut indices = FxHashMap::default();
+    let (mut indices, mut with_origin) = (FxHashMap::default(), FxHashSet::default());
     for (key, item) in items {
         let index = key.map_or(groups.len(), |key| *indices.entry(&key.identity).or_insert(groups.len()));
+        let is_first_origin = key.is_some_and(|key| key.is_origin) && with_origin.insert(index);
         match groups.get_mut(index) {
-            Some((first, others)) if key.is_some_and(|key| key.is_origin) => {
+            Some((first, others)) if is_first_origin => {
                 others.insert(0, std::mem::replace(first, item));
             }
             Some((_, others)) => others.push(item),
@@ -76,7 +77,7 @@ pub fn counting(message: &str, others: usize) -> String {
     if others == 0 {
         message.to_owned()
     } else {
-        format!("{message} (also in {})", counted(others, "other config"))
+        format!("{message} (also in {})", counted(others, "other file"))
     }
 }
 

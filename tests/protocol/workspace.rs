@@ -88,11 +88,11 @@ fn one_cause_is_one_problem_but_an_open_file_shows_its_own() {
     let in_ci = editor.project.run(&["check", "--output-format=json"]).json();
     let first = editor.expect("a.py", &["missing-base"]).remove(0);
     assert_eq!(first["message"], in_ci[0]["message"]);
-    assert_has(first, &["(also in 2 other configs)", "b.py", "c.py"]);
+    assert_has(first, &["(also in 2 other files)", "b.py", "c.py"]);
     assert!(!editor.has_published("b.py"));
 
     editor.open("a.py");
-    assert_has(&editor.expect("b.py", &["missing-base"])[0]["message"], &["(also in 1 other config)"]);
+    assert_has(&editor.expect("b.py", &["missing-base"])[0]["message"], &["(also in 1 other file)"]);
 
     editor.write("gone.py", "");
     editor.expect("a.py", &[]);

@@ -44,6 +44,10 @@ pub(super) fn check(
         tree.errors().filter(is_wanted).map(|it| partly_analysed::finding(tree, it)).collect();
     findings.extend(checks.iter().flat_map(|check| (check.run)(&context)));
 
+    for finding in findings.iter_mut().filter(|it| it.safe_fix().is_some() && context.may_be_caught(it)) {
+        finding.fixes.iter_mut().for_each(|fix| fix.safe = false);
+    }
+
     findings.sort_by_key(|finding| {
         (finding.location.range.start(), finding.rule.name, std::cmp::Reverse(finding.severity))
     });

@@ -1,10 +1,14 @@
 //! Tells which findings in different files have one cause.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use trainlint_analysis::TextRange;
+use trainlint_analysis::source::Location;
 
 use crate::Finding;
+
+/// How a message starts that shows a base's mistake in one of its heirs.
+pub(crate) const IN_BASE: &str = "The base";
 
 /// Findings of one project with equal causes are one mistake, seen from each of the files that it breaks.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,9 +19,12 @@ pub struct Cause {
 }
 
 impl Cause {
-    /// Whether all of its evidence is in this file, whose finding is then the one to keep.
-    pub fn lies_in(&self, file: &Path) -> bool {
-        !self.evidence.is_empty() && self.evidence.iter().all(|(path, _)| path == file)
+    /// Whether `finding` stands where the user must edit, and so is the one to keep.
+    pub fn is_shown_best_by(&self, finding: &Finding) -> bool {
+        if finding.rule.is_shown_in_heirs {
+            return !finding.message.starts_with(IN_BASE);
+        }
+        !self.evidence.is_empty() && self.evidence.iter().all(|(path, _)| path == finding.location.path())
     }
 }
 
@@ -27,7 +34,9 @@ impl Finding {
     /// What is missing, such as a base, has no place to point at, so there the message names the cause.
     /// Any other mistake in a config is known by its message and by the values in other files that it rests on.
     pub fn cause(&self) -> Option<Cause> {
-        self.rule.config?;
+        if self.rule.config.is_none() {
+            return self.cause_in_code();
+        }
         let mut cause = Cause { rule: self.rule.name, message: self.message.clone(), evidence: Vec::new() };
         if self.rule.names_cause {
             return Some(cause);
@@ -42,5 +51,23 @@ impl Finding {
             }
         }
         if cause.evidence.is_empty() { None } else { Some(cause) }
+    }
+
+    /// A mistake in code is known by the line that its rule blames, or else by the edit that cures it.
+    fn cause_in_code(&self) -> Option<Cause> {
+        self.rule.code?;
+        let place = |location: &Location| (location.path().to_owned(), location.range);
+        let (message, evidence) = match self.rule.blaming_note {
+            Some(note) => {
+                let blamed = self.related.iter().find(|related| related.message == note);
+                (String::new(), vec![place(blamed.map_or(&self.location, |it| &it.location))])
+            }
+            None => {
+                let edits = &self.preferred_fix()?.edits;
+                let text = edits.iter().map(|edit| edit.text.as_str()).collect();
+                (text, edits.iter().map(|edit| place(&edit.location)).collect())
+            }
+        };
+        Some(Cause { rule: self.rule.name, message, evidence })
     }
 }

@@ -48,6 +48,8 @@ pub struct Rule {
     pub(crate) names_cause: bool,
     /// Whether a finding in a base is shown in its heirs too, with its place as their evidence.
     pub(crate) is_shown_in_heirs: bool,
+    /// The note of the evidence that must be edited, wherever the finding itself stands.
+    pub(crate) blaming_note: Option<&'static str>,
 }
 
 /// Declares a rule, whose pages `NAME.en.md` and `NAME.zh-CN.md` lie beside the calling file.
@@ -75,6 +77,7 @@ impl Rule {
             source: None,
             names_cause: false,
             is_shown_in_heirs: false,
+            blaming_note: None,
         }
     }
 
@@ -98,6 +101,10 @@ impl Rule {
 
     pub(crate) const fn shown_in_heirs(self) -> Self {
         Self { is_shown_in_heirs: true, ..self }
+    }
+
+    pub(crate) const fn blaming(self, note: &'static str) -> Self {
+        Self { blaming_note: Some(note), ..self }
     }
 
     pub(crate) const fn naming_its_cause(self) -> Self {

@@ -83,10 +83,21 @@ impl<'p> Expr<'p> {
             innermost.library_name().filter(|name| name.is("torch", "autocast") && !name.is_in("cpu"))?;
         let is_cuda = name.is_in("cuda") || innermost.argument_named("device_type").given()?.may_be_cuda();
         let is_enabled = match innermost.argument_named("enabled") {
-            Argument::Given(enabled) => enabled.value()?.is_truthy(),
+            Argument::Given(enabled) => enabled.truth_with_gpu()?,
             argument => argument == Argument::Absent,
         };
         if is_cuda && is_enabled { Some(innermost) } else { None }
+    }
+
+    /// Whether the condition holds on a machine with a GPU, if that is known.
+    pub fn truth_with_gpu(self) -> Option<bool> {
+        if self
+            .values()
+            .all(|made| made.as_call().is_some_and(|call| call.is_library("torch", "is_available")))
+        {
+            return Some(true);
+        }
+        Some(self.value()?.is_truthy())
     }
 
     /// Whether it names a GPU, at least on a machine that has one.

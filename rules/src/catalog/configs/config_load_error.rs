@@ -5,6 +5,7 @@ use trainlint_analysis::python::syntax::{self, Stmt, StmtKind};
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::is_skipped_folder;
 
+use crate::engine::cause::IN_BASE;
 use crate::engine::config::{Context, Mistake};
 use crate::engine::rule::rule;
 use crate::engine::syntax::Diagnosis;
@@ -45,7 +46,7 @@ fn of_base(cx: &Context, entry: &Location, base: &Config) -> Option<Mistake> {
     let failure =
         chain.iter().copied().find_map(of_code).or_else(|| chain.iter().copied().find_map(of_encoding))?;
     let path = failure.location.path();
-    let message = format!("The base `{}` will not load: {}", cx.path_in_project(path), failure.message);
+    let message = format!("{IN_BASE} `{}` will not load: {}", cx.path_in_project(path), failure.message);
     let shared = path.iter().zip(cx.config.path()).take_while(|(a, b)| a == b).count();
     let is_installed = path.iter().skip(shared).any(|part| part.to_str().is_some_and(is_skipped_folder));
     let fix = failure.fix.filter(|_| !is_installed);

@@ -17,12 +17,14 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
     if !steps.contains(&cut.at) || !cut.at.file.imports("torch") || has_other_uses(cut.at, &steps) {
         return None;
     }
-    let (mut edits, mut only_swaps) = (Vec::new(), true);
+    let (mut edits, mut is_safe) = (Vec::new(), true);
     for call in steps.iter().filter_map(|step| step.as_call()) {
         let takes_array = call.arg_values().chain(call.receiver()).any(was_tensor);
         match (call.library_name().filter(|name| name.is_host_math()), call.operation()) {
             (Some(name), _) if takes_array || call.arg_values().any(|arg| arg.gradient().is_live()) => {
                 edits.extend(swap(call, torch_equivalent(name)?)?);
+                // Given a tensor, NumPy either raises or computes the same. An array would work only as it is.
+                is_safe &= call.positional(0).is_some_and(is_evident_tensor);
             }
             (Some(_), _) if call.arg_values().any(|arg| arg.value().is_none()) => return None,
             (None, Some(operation)) if operation.kind == OpKind::ToNumpy => {
@@ -38,13 +40,13 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
                     .is_some_and(|(name, value)| value == call.expr && name.is_written_like(tensor));
                 let removal = edits::delete_statement(call.expr.stmt()).filter(|_| is_idle);
                 edits.extend(removal.map_or_else(|| edits::unwrap(call.expr, tensor), |edit| vec![edit]));
-                only_swaps = false;
+                is_safe = false;
             }
             (None, Some(operation))
                 if operation.wraps() && operation.input.is_some_and(went_through_numpy) =>
             {
                 edits.extend(edits::unwrap(call.expr, wrapped_value(operation.input?)?));
-                only_swaps = false;
+                is_safe = false;
             }
             (None, Some(operation))
                 if operation.library.is_none() && SHARED_METHODS.contains(&operation.name) => {}
@@ -56,19 +58,27 @@ pub(super) fn rewrite<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix>
     // The same import may be asked for several times.
     edits.sort_by_key(|edit: &Edit| (edit.location.range.start(), edit.location.range.end()));
     edits.dedup();
-    // Given a tensor, NumPy either raises or computes the same. A caller's array would work only as it is.
-    let is_tensor = cut.operand.gradient().is_surely_live() || cut.operand.walk().any(is_evident_tensor);
-    Some(Fix::new("Use torch operations instead of NumPy", only_swaps && is_tensor, edits))
+    Some(Fix::new("Use torch operations instead of NumPy", is_safe, edits))
 }
 
-/// The result of a function of PyTorch, or a parameter that is annotated as a tensor and as nothing else.
+/// A model's output, the result of a function of PyTorch, a parameter that is annotated as a tensor and as
+/// nothing else, or arithmetic on one of these.
 fn is_evident_tensor(expr: Expr) -> bool {
     let is_declared = |origin: Origin| {
         let Origin::Param(function, position) = origin else { return false };
         let annotation = function.params()[position].annotation;
         annotation.is_some_and(|it| matches!(function.stmt.file.tree().text(it), "Tensor" | "torch.Tensor"))
     };
-    expr.operation().is_some_and(|step| step.package() == Some("torch")) || expr.origins().all(is_declared)
+    let is_swapped = |call: Call| {
+        call.library_name().and_then(torch_equivalent).is_some()
+            && call.positional(0).is_some_and(is_evident_tensor)
+    };
+    let is_arithmetic = matches!(expr.kind(), ExprKind::Binary { .. } | ExprKind::Unary { .. });
+    expr.gradient().is_surely_live()
+        || expr.operation().is_some_and(|step| step.package() == Some("torch"))
+        || expr.origins().all(is_declared)
+        || expr.as_call().is_some_and(is_swapped)
+        || (is_arithmetic && expr.children().any(is_evident_tensor))
 }
 
 /// An array whose numbers came from a tensor.

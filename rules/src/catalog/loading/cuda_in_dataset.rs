@@ -5,7 +5,10 @@ use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Rule};
 
-pub(crate) static RULE: Rule = rule!("cuda-in-dataset", Warning).on_code(&[&triggers::LOADER], check);
+pub(crate) static RULE: Rule =
+    rule!("cuda-in-dataset", Warning).on_code(&[&triggers::LOADER], check).blaming(IN_WORKER);
+
+const IN_WORKER: &str = "this runs in a worker";
 
 fn check(cx: &Context) -> Vec<Finding> {
     cx.loaders().iter().filter_map(|&loader| judge(cx, loader)).collect()
@@ -26,24 +29,15 @@ fn judge<'p>(cx: &Context<'p>, loader: DataLoader<'p>) -> Option<Finding> {
         .find(|effect| effect.as_call().is_some_and(Call::moves_to_gpu) && is_certain(*effect))?;
     let place = if moved.file == cx.file { moved } else { loader.call.expr };
     let message = "A loader's worker process uses the GPU, which CUDA refuses after a fork";
-    let finding = Finding::new(&RULE, place.location(), message)
-        .with_related(moved.location(), "this runs in a worker");
+    let finding = Finding::new(&RULE, place.location(), message).with_related(moved.location(), IN_WORKER);
     Some(finding.with_related(edits::argument_location(loader.call, workers), "the workers are started here"))
 }
 
 /// An early exit or a conditional expression that only looks at the sample still lets some samples through.
 fn is_certain(effect: Expr) -> bool {
     let lets_through = |(test, needed): (Expr, bool)| {
-        truth(test).map_or_else(|| test.self_class().is_none(), |truth| truth == needed)
+        test.truth_with_gpu().map_or_else(|| test.self_class().is_none(), |truth| truth == needed)
     };
-    effect.call_stack().flat_map(|it| it.stmt().conditions()).all(|test| truth(test).is_some())
+    effect.call_stack().flat_map(|it| it.stmt().conditions()).all(|test| test.truth_with_gpu().is_some())
         && effect.guards().into_iter().all(lets_through)
-}
-
-/// Whether the condition holds on a machine with a GPU, if that is known.
-fn truth(test: Expr) -> Option<bool> {
-    if test.values().all(|made| made.as_call().is_some_and(|call| call.is_library("torch", "is_available"))) {
-        return Some(true);
-    }
-    Some(test.value()?.is_truthy())
 }

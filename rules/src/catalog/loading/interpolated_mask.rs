@@ -9,7 +9,10 @@ use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Rule, Severity};
 
-pub(crate) static RULE: Rule = rule!("interpolated-mask", Warning).on_code(&[&triggers::CLASS_IDS], check);
+pub(crate) static RULE: Rule =
+    rule!("interpolated-mask", Warning).on_code(&[&triggers::CLASS_IDS], check).blaming(DAMAGED_HERE);
+
+const DAMAGED_HERE: &str = "the values change here";
 
 const FOR_TWO_CLASSES: &str =
     "This divides the mask by 255, which is right if it holds 0 and 255, and erases it if it holds 0 and 1";
@@ -33,7 +36,7 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
             }
             let mut finding = Finding::new(&RULE, place.location(), damage.message)
                 .with_severity(damage.severity)
-                .with_related(damaging.location(), "the values change here")
+                .with_related(damaging.location(), DAMAGED_HERE)
                 .with_related(ids.location(), "they are used as class ids here");
             if operation.kind == OpKind::ImageToTensor
                 && let Some(evidence) = two_classes::evidence(cx.file)

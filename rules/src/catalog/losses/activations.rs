@@ -12,10 +12,6 @@ pub(super) fn fed_by(loss: Loss<'_>, kind: LossKind, activation: OpKind) -> Opti
     Some(input.activation()?.operation).filter(|operation| operation.kind == activation)
 }
 
-pub(super) fn is_inline<'p>(activation: Operation<'p>, loss: Loss<'p>) -> bool {
-    activation.call.expr.ancestors().any(|outer| outer == loss.call.expr) && !is_in_sequence(activation)
-}
-
 fn is_in_sequence(activation: Operation) -> bool {
     activation.is_layer() && activation.settings.expr.parent().is_some()
 }

@@ -1,7 +1,7 @@
 use trainlint_analysis::frameworks::torch::{Loss, LossKind, OpKind};
 use trainlint_analysis::python::semantic::{Expr, Value};
 
-use super::activations::{bypass, fed_by, is_inline, is_shared, use_logits_form};
+use super::activations::{bypass, fed_by, is_shared, use_logits_form};
 use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
 use crate::{Finding, Fix, Rule};
@@ -23,7 +23,7 @@ fn check(cx: &Context) -> Vec<Finding> {
         Some(
             finding
                 .with_related(mixed.location(), "mixed precision is turned on here")
-                .with_fix(fix(cx, loss, mixed)),
+                .with_fix(fix(cx, loss)),
         )
     })
 }
@@ -49,14 +49,12 @@ fn lightning_precision(applied: Expr<'_>) -> Option<Expr<'_>> {
     })
 }
 
-fn fix<'p>(cx: &Context<'p>, loss: Loss<'p>, mixed: Expr<'p>) -> Option<Fix> {
+fn fix<'p>(cx: &Context<'p>, loss: Loss<'p>) -> Option<Fix> {
     let sigmoid = fed_by(loss, LossKind::Bce, OpKind::Sigmoid)?;
     if is_shared(cx, loss) {
         return None;
     }
-    // The two forms differ where the sigmoid saturates, so the fix is safe only for a call that can never run.
-    let always_fails = mixed.as_call().is_some() && mixed.stmt().contains(loss.call.expr.stmt());
-    let is_safe = always_fails && is_inline(sigmoid, loss) && !loss.is_criterion();
+    // The call runs on a CPU or with autocast off, and the two forms differ where the sigmoid saturates.
     let edits = [use_logits_form(loss)?, bypass(sigmoid, loss)?].concat();
-    Some(Fix::new("Use the logits form, without the sigmoid", is_safe, edits))
+    Some(Fix::new("Use the logits form, without the sigmoid", false, edits))
 }

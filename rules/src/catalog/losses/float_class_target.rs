@@ -1,5 +1,5 @@
 use trainlint_analysis::frameworks::torch::{Dtype, Framework, Link, Loss, LossKind, OpKind, Operation};
-use trainlint_analysis::python::semantic::Expr;
+use trainlint_analysis::python::semantic::{Call, Expr};
 use trainlint_analysis::python::syntax::ExprKind;
 
 use crate::engine::code::{Context, edits, triggers};
@@ -47,12 +47,22 @@ fn cannot_be_probabilities<'p>(loss: Loss<'p>, target: Expr<'p>) -> bool {
 fn may_be_one_sample(scores: Expr) -> bool {
     scores.history_has(|link| match link {
         Link::Item(index) => !index.walk().any(|part| matches!(part.kind(), ExprKind::Slice { .. })),
+        Link::Operation(step) if is_given_vector(step.call) => true,
         Link::Operation(step) => {
-            (step.name == "squeeze" && step.call.arg_values().all(|axis| axis.int().is_none_or(|it| it == 0)))
+            let drops_axis = step.name == "squeeze" || matches!(step.kind, OpKind::Mean | OpKind::Sum);
+            (drops_axis && step.call.arg_values().all(|axis| axis.int().is_none_or(|it| it == 0)))
                 || (step.kind == OpKind::Reshape && makes_flat_ids(step))
         }
+        Link::Source(made) => made.as_call().is_some_and(is_given_vector),
         _ => false,
     })
+}
+
+/// A call such as `model(torch.randn(4))`.
+fn is_given_vector(call: Call) -> bool {
+    let made = call.positional(0).and_then(|input| input.values().only()?.as_call()?.operation());
+    made.is_some_and(|it| it.kind == OpKind::Create && it.call.positional(1).is_none())
+        && made.and_then(|it| it.call.positional(0)?.int()).is_some()
 }
 
 fn makes_flat_ids(operation: Operation) -> bool {

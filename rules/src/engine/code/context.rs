@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use trainlint_analysis::frameworks::torch::{Cut, DataLoader, Loss, Objective};
 use trainlint_analysis::python::semantic::{Call, Expr, File, Stmt};
+use trainlint_analysis::python::syntax::StmtKind;
 
 use crate::engine::settings::Settings;
 use crate::{Finding, Severity};
@@ -118,6 +119,16 @@ impl<'p> Context<'p> {
                 .with_related(holder.header(), "nothing in the project uses this")
         };
         findings.into_iter().map(demote).collect()
+    }
+
+    /// Whether an `except` may catch the finding's crash. The program then runs, and a cure would change its course.
+    pub fn may_be_caught(&self, finding: &Finding) -> bool {
+        self.file.stmts().any(|stmt| {
+            let StmtKind::Try { body, handlers, .. } = stmt.kind() else { return false };
+            let is_interrupt = |class| stmt.expr(class).written_name() == Some("KeyboardInterrupt");
+            handlers.iter().any(|handler| !handler.class.is_some_and(is_interrupt))
+                && body.iter().any(|&id| stmt.at(id).location().range.contains_range(finding.location.range))
+        })
     }
 
     /// A project that never trains is a library, or a few files of a program, and its users are out of sight.

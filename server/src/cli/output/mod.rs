@@ -80,7 +80,7 @@ fn details(finding: &Finding) -> impl Iterator<Item = String> {
     evidence.chain(others).chain(finding.preferred_fix().map(|fix| format!("Fix: {}", fix.title)))
 }
 
-/// The first few of the other configs that a finding stands for. The last one counts the rest.
+/// The first few of the other files that a finding stands for. The last one counts the rest.
 fn first_places(others: &[&Location]) -> Vec<String> {
     const SHOWN: usize = 3;
     let mut places: Vec<_> = others.iter().take(SHOWN).map(|location| place(location)).collect();

@@ -27,7 +27,10 @@ impl Class<'_> {
         }
         // A module without weights that is shown the labels can only be scoring a prediction.
         let takes_labels = || call.explicit_params().skip(1).any(|it| names::is_data(it.name));
-        self.is_named_as_loss() || (takes_labels() && !self.only_reports() && !self.may_have_weights())
+        let applies_loss =
+            || call.explicit_params().count() > 1 && call.stmt.calls().any(|it| !it.losses().is_empty());
+        self.is_named_as_loss()
+            || ((takes_labels() || applies_loss()) && !self.only_reports() && !self.may_have_weights())
     }
 
     fn is_named_as_loss(self) -> bool {

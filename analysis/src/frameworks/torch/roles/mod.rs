@@ -73,7 +73,8 @@ impl Role {
     /// For a name that has no value to look at, such as a dict's key or a parameter.
     pub fn is_suggested_by(self, name: &str) -> bool {
         match self {
-            Self::Loss | Self::Criterion => names::is_loss(name),
+            Self::Loss => names::is_loss(name),
+            Self::Criterion => names::is_criterion(name),
             Self::Prediction => names::is_prediction(name),
             Self::Model => names::is_model(name),
             Self::Optimizer => names::is_optimizer(name),

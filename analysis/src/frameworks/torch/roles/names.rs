@@ -28,6 +28,10 @@ pub fn is_loss(name: &str) -> bool {
     words_of(name).any(is_loss_word)
 }
 
+pub(super) fn is_criterion(name: &str) -> bool {
+    is_loss(name) || has_word(name, &["crit"])
+}
+
 /// Whether it names a kind of loss, such as `MetricLoss` or `FocalLoss2d`, and not a thing for losses.
 pub(super) fn ends_in_loss(name: &str) -> bool {
     let is_version = |word: &str| word.len() == 1 || word.bytes().all(|byte| byte.is_ascii_uppercase());
