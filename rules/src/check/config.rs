@@ -119,7 +119,7 @@ fn graded(context: &Context, config: &Arc<Config>, rule: &Rule, mut mistake: Mis
     }
     let is_harmless = || {
         context.setup.is_saved_by_a_run()
-            || is_test_data(context)
+            || is_shelved(context)
             || (!is_of_loading && is_placeholder(context, config, rule, &mistake))
     };
     if mistake.severity(rule) > Severity::Info && is_harmless() {
@@ -128,9 +128,12 @@ fn graded(context: &Context, config: &Arc<Config>, rule: &Rule, mut mistake: Mis
     mistake
 }
 
-/// Tests keep old and broken configs on purpose, and nobody trains with them.
-fn is_test_data(context: &Context) -> bool {
-    format!("/{}", context.path_in_project(context.config.path())).contains("/tests/data/")
+/// Tests and archives keep old and broken configs on purpose, and nobody trains with them.
+fn is_shelved(context: &Context) -> bool {
+    const ARCHIVES: [&str; 6] = ["old", "archive", "archived", "backup", "bak", "deprecated"];
+    let path = format!("/{}", context.path_in_project(context.config.path()).to_lowercase());
+    path.contains("/tests/data/")
+        || path.split('/').any(|folder| ARCHIVES.contains(&folder.trim_matches('_')))
 }
 
 /// Whether the config only serves as a base, and every config that builds on it overrides the mistake.

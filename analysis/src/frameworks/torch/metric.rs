@@ -5,6 +5,7 @@
 
 use super::{GradMode, Objective, ValueType};
 use crate::python::semantic::{Call, Class, Expr, Function};
+use crate::python::syntax::ExprKind;
 
 impl<'p> Objective<'p> {
     /// Whether it is what a function returns, and that function is called, but never for training.
@@ -19,10 +20,27 @@ impl<'p> Objective<'p> {
         let is_number = self.expr.gradient().form == ValueType::Host;
         let only_measures = |call: &Call<'p>| {
             let is_off = call.expr.in_each_context().iter().all(|it| it.grad_mode() == GradMode::Off);
-            is_off || (is_number && !call.is_in_objective())
+            is_off || ((is_number || is_only_logged(call.expr)) && !call.is_in_objective())
         };
         !calls.is_empty() && calls.iter().all(only_measures)
     }
+}
+
+/// Whether the value, or each use of the variable that holds it, goes straight to a meter or to the screen.
+fn is_only_logged(value: Expr) -> bool {
+    let is_logged = |used: Expr| {
+        let Some(outer) = used.parent() else { return false };
+        matches!(outer.kind(), ExprKind::FString(_))
+            || outer.written_name() == Some("item")
+            || outer
+                .as_call()
+                .is_some_and(|call| matches!(call.name(), Some("update" | "print" | "add_scalar")))
+    };
+    if value.parent().is_some() {
+        return is_logged(value);
+    }
+    let Some(variable) = value.assigned_to().filter(|it| it.as_name().is_some()) else { return false };
+    variable.later_uses().next().is_some() && variable.later_uses().all(is_logged)
 }
 
 impl Call<'_> {

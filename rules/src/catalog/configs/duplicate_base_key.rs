@@ -27,7 +27,7 @@ fn check(cx: &Context) -> Vec<Mistake> {
     clashes
         .collect::<Vec<_>>()
         .chunk_by(|a, b| a.base == b.base)
-        .map(|clashes| mistake(cx, clashes))
+        .map(|clashes| cx.unless_own_loader(mistake(cx, clashes)))
         .collect()
 }
 

@@ -25,7 +25,7 @@ fn check(cx: &Context) -> Vec<Mistake> {
         return Vec::new();
     }
     let names = cx.config.inherited.entries().filter_map(|entry| entry.key.as_str());
-    names.filter_map(|name| mistake(cx, name)).collect()
+    names.filter_map(|name| Some(cx.unless_own_loader(mistake(cx, name)?))).collect()
 }
 
 fn mistake(cx: &Context, name: &str) -> Option<Mistake> {
@@ -49,7 +49,7 @@ fn mistake(cx: &Context, name: &str) -> Option<Mistake> {
     }
     let setters = bases.into_iter().filter(|base| base.own.get(name).is_some());
     let mut stale: Vec<_> = setters.filter_map(|base| differences(cx, base, name, new)).flatten().collect();
-    stale.retain(|it| !it.node.is_set_in(file));
+    stale.retain(|it| !it.node.is_set_in(file) && !only_respells_type(it));
     if stale.is_empty() || cx.is_read_by_a_descendant(name) {
         return None;
     }
@@ -72,6 +72,12 @@ fn is_loop_variable(config: &Config, name: &str) -> bool {
         let mut around = std::iter::successors(Some(statement), |inner| Some(&tree[inner.parent?]));
         around.any(|outer| matches!(outer.kind, StmtKind::For { .. } | StmtKind::While { .. }))
     })
+}
+
+/// A tutorial sets `dataset_type = 'COCODataset'`. The base's `CocoDataset` is what it means, and what works.
+fn only_respells_type(place: &Stale) -> bool {
+    let names = place.node.value.as_str().zip(place.wanted.as_str());
+    place.node.key() == Some("type") && names.is_some_and(|(old, new)| old.eq_ignore_ascii_case(new))
 }
 
 /// Users ask for `BN` in order to train on one GPU, where the runner turns `SyncBN` into it anyway.

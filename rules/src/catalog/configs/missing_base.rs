@@ -47,8 +47,10 @@ fn diagnosis(cx: &Context, missing: &Missing) -> (String, Severity) {
         let message = format!("The base `{written}` is not on this machine, so what it sets is unknown");
         return (message, Severity::Info);
     }
-    if let Some(checkout) =
-        absent_folder.filter(|folder| meant.is_none() && is_checkout(folder, missing.path))
+    let is_beside_project = !missing.path.starts_with(cx.reader.project_root(cx.config.path()));
+    if let Some(checkout) = absent_folder
+        && is_checkout(checkout, missing.path)
+        && (meant.is_none() || is_beside_project)
     {
         let checkout = cx.path_in_project(checkout);
         return (

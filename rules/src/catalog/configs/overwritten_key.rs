@@ -51,8 +51,8 @@ fn mistake(cx: &Context, first: &Assignment, last: &Assignment) -> Option<Mistak
 /// The dotted paths that `first` sets and `last` says nothing about.
 fn collect_lost<'v>(first: &'v Value, last: &Value, path: &str, lost: &mut Vec<(String, &'v Value)>) {
     let (Some(ours), Some(theirs)) = (first.as_dict(), last.as_dict()) else { return };
-    // One that names its own type, or replaces the base's dict, is meant as a whole.
-    if theirs.is_open() || theirs.get("type").is_some() || theirs.get(DELETE_KEY).is_some() {
+    // One that names its own type or policy, or replaces the base's dict, is meant as a whole.
+    if theirs.is_open() || ["type", "policy", DELETE_KEY].iter().any(|key| theirs.get(key).is_some()) {
         return;
     }
     for (key, value) in ours.entries().filter_map(|entry| Some((entry.key.as_str()?, &entry.value))) {

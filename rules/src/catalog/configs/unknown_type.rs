@@ -102,8 +102,16 @@ fn is_lookup(cx: &Context, dict: &Node, name: &str) -> bool {
     // What a class that we do not know does with its arguments is its own affair, apart from the usual parts.
     let key = dict.ancestors().find_map(Node::key).unwrap_or_default();
     let is_usual_part = key.ends_with("head") || ["backbone", "neck", "pipeline"].contains(&key);
-    is_usual_part
-        || dict.ancestors().skip(1).find_map(Node::type_name).is_none_or(|it| cx.setup.facts.has_type(it))
+    let is_in_built_in =
+        dict.ancestors().skip(1).find_map(Node::type_name).is_none_or(|it| cx.setup.facts.has_type(it));
+    is_usual_part || (is_in_built_in && !is_in_added_argument(cx, dict))
+}
+
+/// Whether the dict is under an argument that a fork has added to a built-in class, and reads in its own way.
+fn is_in_added_argument(cx: &Context, dict: &Node) -> bool {
+    let argument = dict.ancestors().find_map(|node| Some((node.key()?, node.parent()?.type_name()?)));
+    let Some((key, class)) = argument else { return false };
+    cx.setup.has_own_copy() && cx.setup.facts.keywords(class).is_some_and(|known| !known.contains(&key))
 }
 
 /// Of the old `data`, the framework builds only the splits. A project's own script reads the rest.
@@ -142,7 +150,7 @@ fn unregistered<'c>(
     // such as a dataset, may be meant for the configs of the framework that does know the name.
     let has_copy = facts.framework.is_some_and(|framework| cx.setup.project.has_copy_of(framework));
     let is_sure = if cx.setup.is_complete() { has_copy || is_alone } else { has_copy && !is_known_elsewhere };
-    if !is_sure || imports_from_outside(cx) {
+    if !is_sure || imports_from_outside(cx) || cx.setup.project.tests_for_type(name) {
         return None;
     }
     Some(located(Mistake::new(message)))

@@ -5,9 +5,11 @@ use trainlint_analysis::frameworks::torch::{LossKind, names};
 use trainlint_analysis::python::semantic::{Argument, Call, Expr, File};
 use trainlint_analysis::python::syntax::ArgKind;
 
-/// A place that shows it, in `file` or in a file that trains.
+/// A place that shows it, in `file`, in a file that trains or in one that reads the command line.
 pub(super) fn evidence(file: File<'_>) -> Option<Expr<'_>> {
-    let training = ["backward", "training_step"].into_iter().flat_map(|word| file.others_with_word(word));
+    let training = ["backward", "training_step", "add_argument"]
+        .into_iter()
+        .flat_map(|word| file.others_with_word(word));
     std::iter::once(file).chain(training).find_map(|file| {
         let counts = file.calls().flat_map(class_counts);
         let mut counts =
@@ -25,6 +27,10 @@ fn class_counts(call: Call<'_>) -> Vec<Expr<'_>> {
     // A layer's channels say nothing of the model's.
     if call.library_name().is_some_and(|name| name.package() == "torch") {
         return Vec::new();
+    }
+    if call.name() == Some("add_argument") {
+        let is_count = call.arg_values().filter_map(Expr::string).take(1).any(names::is_class_count);
+        return Vec::from_iter(call.keyword("default").given().filter(|_| is_count));
     }
     let keywords = call
         .args()

@@ -11,7 +11,9 @@ use trainlint_analysis::python::syntax::ExprKind;
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::Reader;
 
+use super::Mistake;
 use super::Patch;
+use crate::Severity;
 use crate::engine::settings::{Release, Settings};
 
 pub(crate) struct Context<'c> {
@@ -41,6 +43,14 @@ impl<'c> Context<'c> {
     /// The release of `package` that the config is trained with, if that is known.
     pub fn version(&self, package: &str) -> Option<Release> {
         self.settings.version(self.reader, self.config.path(), package)
+    }
+
+    /// Makes a note of a mistake in how bases merge, if the project's own loader may merge them differently.
+    pub fn unless_own_loader(&self, mistake: Mistake) -> Mistake {
+        let Some(import) = self.setup.project.own_config_loader() else { return mistake };
+        mistake
+            .with_severity(Severity::Info)
+            .see(import, "This project's own loader may merge bases differently")
     }
 
     /// Starts a fix.

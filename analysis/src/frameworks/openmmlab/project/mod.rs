@@ -7,6 +7,7 @@ mod class;
 mod datasets;
 mod definition;
 mod imports;
+mod loader;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use crate::cache_key;
 use crate::config::{Config, PACKAGES};
+use crate::python::syntax::ExprKind;
 use crate::source::Source;
 use crate::workspace::Reader;
 
@@ -91,6 +93,19 @@ impl<'a> Project<'a> {
         let lines = registering.iter().flat_map(|source| source.text().lines());
         let names = lines.filter_map(|line| line.strip_prefix("class ")?.split(['(', ':']).next());
         names.map(|name| name.trim().to_owned()).collect()
+    }
+
+    /// Whether some code tests for `name`, as a builder does with `cfg['type'] == 'Name'`, and so needs no registry.
+    pub fn tests_for_type(&self, name: &str) -> bool {
+        let sources = self.sources();
+        let mentions =
+            sources.iter().filter(|source| source.text().contains(name) && source.text().contains("=="));
+        mentions.filter_map(|source| self.reader.tree(source.path()).ok()).any(|tree| {
+            tree.exprs.iter().any(|expr| {
+                matches!(&expr.kind, ExprKind::Str(text) if text == name)
+                    && expr.parent.is_some_and(|outer| matches!(tree[outer].kind, ExprKind::Compare { .. }))
+            })
+        })
     }
 
     /// Every Python file of the project.
