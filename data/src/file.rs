@@ -7,6 +7,9 @@ use std::path::Path;
 /// The largest file that is read whole. Notebooks hold their images, so it is far above the limit on text.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
+/// What a clone has in place of a large file until `git lfs pull`.
+pub(crate) const LFS_POINTER_START: &[u8] = b"version https://git-lfs";
+
 /// Opens a regular file. Opening a FIFO would wait for a writer, and a device may never end.
 pub fn open(path: &Path) -> io::Result<File> {
     length(path)?;
@@ -20,6 +23,16 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
     }
     fs::read(path)
+}
+
+/// The error for a file that the library of its format would refuse too.
+pub(crate) fn damaged(reason: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, reason.to_string())
+}
+
+/// The error for a file that may be sound, but is past a limit or of a kind that is not read.
+pub(crate) fn unsupported(reason: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::Unsupported, reason.to_string())
 }
 
 fn length(path: &Path) -> io::Result<u64> {

@@ -11,7 +11,7 @@ use super::repository;
 
 /// Each folder, with its modules from the lowest up.
 const LAYERS: [(&str, &str); 5] = [
-    ("data/src", "file images"),
+    ("data/src", "file images arrays checkpoints tables xml"),
     ("analysis/src", "words source workspace python config frameworks run"),
     ("analysis/src/python", "syntax parsed hooks index value semantic eval"),
     ("analysis/src/frameworks", "torch openmmlab stock"),

@@ -1,5 +1,6 @@
 //! From a command to a trace of what the run would do.
 
+mod formats;
 mod launch;
 mod trace;
 

@@ -31,6 +31,25 @@ pub(super) fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
     Ok(Mask { expansion: expansion.unwrap_or_default(), ..counter.finish(size)? })
 }
 
+/// From the start of a file. Pillow drops a palette that maps each index to its own grey, or to black and white.
+pub(super) fn size_and_mode(start: &[u8]) -> Result<(Size, &'static str), Undecodable> {
+    let decoder = BmpDecoder::new(Cursor::new(start))?;
+    let (width, height) = decoder.dimensions();
+    let mode = match with_identity_palette(start) {
+        Some((_, Expansion::Greys(greys))) if greys == [0, 255] => "1",
+        Some((_, Expansion::Greys(greys)))
+            if greys.len() > 2
+                && greys.iter().copied().zip(0..=u8::MAX).all(|(grey, index)| grey == index) =>
+        {
+            "L"
+        }
+        Some(_) => "P",
+        None if decoder.color_type().has_alpha() => "RGBA",
+        None => "RGB",
+    };
+    Ok((Size::new(width, height), mode))
+}
+
 /// The same image, with a full palette in which each index is its own grey; `None` if it has no palette.
 /// The decoder can return indices itself, but only for uncompressed images of 8 bits.
 fn with_identity_palette(bytes: &[u8]) -> Option<(Vec<u8>, Expansion)> {

@@ -9,6 +9,9 @@ use super::{Mask, Size, Undecodable};
 /// Every value of 16 bits fits.
 pub(super) const MAX_VALUES: usize = 1 << 16;
 
+/// More colours than a palette can hold are a photograph's, and are not counted.
+const MAX_COUNTED_COLOURS: usize = 256;
+
 pub type Colour = [i64; 3];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,14 +35,16 @@ pub(super) struct Counter {
     bytes: [[u64; 256]; 4],
     others: FxHashMap<i64, u64>,
     colours: BTreeSet<Colour>,
+    /// The pixels of each colour that is not grey.
+    colour_counts: FxHashMap<Colour, u64>,
     /// What each value is multiplied by.
     stretch: i64,
 }
 
 impl Counter {
     pub(super) fn new(channels: usize) -> Self {
-        let (others, colours) = Default::default();
-        Self { channels: channels.max(1), bytes: [[0; 256]; 4], others, colours, stretch: 1 }
+        let (others, colours, colour_counts) = Default::default();
+        Self { channels: channels.max(1), bytes: [[0; 256]; 4], others, colours, colour_counts, stretch: 1 }
     }
 
     /// Pillow stretches grey of 2 and 4 bits to 0..=255, but reads grey of 1 bit as booleans.
@@ -99,6 +104,9 @@ impl Counter {
                     if self.colours.len() < Channels::MAX_COLOURS {
                         self.colours.insert([red, green, blue].map(&value));
                     }
+                    if self.colour_counts.len() <= MAX_COUNTED_COLOURS {
+                        *self.colour_counts.entry([red, green, blue].map(&value)).or_default() += 1;
+                    }
                 }
                 _ => self.add_value(value(pixel[0]), 1),
             }
@@ -114,14 +122,15 @@ impl Counter {
     }
 
     pub(super) fn finish(self, size: Size) -> Result<Mask, Undecodable> {
-        let mut counts = BTreeMap::new();
+        let mut counts = BTreeMap::from_iter(self.others);
+        let bytes = (0..256).map(|value| (value, self.bytes.iter().map(|table| table[value]).sum()));
+        let seen = bytes.filter(|&(_, pixels)| pixels > 0);
+        counts.extend(seen.map(|(value, pixels)| (value as i64 * self.stretch, pixels)));
+        let mut colours = BTreeMap::from_iter(self.colour_counts);
         let channels = if self.colours.is_empty() {
-            counts.extend(self.others);
-            let bytes = (0..256).map(|value| (value, self.bytes.iter().map(|table| table[value]).sum()));
-            let seen = bytes.filter(|&(_, pixels)| pixels > 0);
-            counts.extend(seen.map(|(value, pixels)| (value as i64 * self.stretch, pixels)));
             if self.channels == 1 { Channels::One } else { Channels::Equal(self.channels) }
         } else {
+            colours.extend(std::mem::take(&mut counts).into_iter().map(|(grey, pixels)| ([grey; 3], pixels)));
             Channels::Colours(self.channels, self.colours)
         };
         if counts.len() > MAX_VALUES {
@@ -135,6 +144,8 @@ impl Counter {
             stretched: self.stretch > 1,
             expansion: Default::default(),
             refusals: Vec::new(),
+            colours: (1..=MAX_COUNTED_COLOURS).contains(&colours.len()).then(|| Vec::from_iter(colours)),
+            palette: None,
         })
     }
 }

@@ -10,7 +10,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::{Counter, Header, MAX_BUFFER_BYTES, Mask, Size, Undecodable};
 
 const START_OF_SCAN: &[u8] = b"\xff\xda";
-const END_OF_IMAGE: &[u8] = b"\xff\xd9";
+pub(super) const END_OF_IMAGE: &[u8] = b"\xff\xd9";
 
 pub(super) fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
     // The decoder would make up the rest of the image. Pillow refuses such a file.
@@ -30,13 +30,13 @@ pub(super) fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
     Ok(Mask { lossy: true, ..counter.finish(size)? })
 }
 
-pub(super) fn header(file: impl BufRead + Seek) -> Result<Header, Undecodable> {
+pub(super) fn header_and_channels(file: impl BufRead + Seek) -> Result<(Header, u8), Undecodable> {
     use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
 
     let (decoder, size) = open(file, ColorSpace::RGB)?;
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let sideways = matches!(orientation, Some(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH));
-    Ok(Header { size, sideways })
+    Ok((Header { size, sideways }, decoder.info().map_or(3, |info| info.components)))
 }
 
 fn open<R: BufRead + Seek>(file: R, output: ColorSpace) -> Result<(JpegDecoder<R>, Size), Undecodable> {

@@ -3,6 +3,8 @@
 
 mod bmp;
 mod counter;
+mod description;
+mod grey;
 mod jpeg;
 mod library;
 mod png;
@@ -17,12 +19,15 @@ use std::path::Path;
 
 pub use self::counter::{Channels, Colour};
 use self::counter::{Counter, MAX_VALUES};
+pub use self::description::{Description, describe};
 use self::library::Expansion;
 pub use self::library::{Library, Refusal};
 use crate::file;
 
 /// Six times the size at which Pillow refuses an image.
 const MAX_PIXELS: u64 = 1 << 30;
+/// So many pixels are decoded in a second or two, and in 256 MiB.
+const MAX_QUICK_PIXELS: u64 = 1 << 26;
 /// The most that is unpacked at once: a row of a PNG, a strip of a TIFF, a whole BMP or JPEG.
 const MAX_BUFFER_BYTES: usize = 1 << 30;
 
@@ -37,6 +42,10 @@ pub struct Mask {
     pub stretched: bool,
     expansion: Expansion,
     refusals: Vec<(Library, Refusal)>,
+    /// Each colour with its pixels, in order, for a mask of a few colours.
+    colours: Option<Vec<(Colour, u64)>>,
+    /// That of a PNG.
+    palette: Option<Vec<Colour>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +62,18 @@ impl Size {
     fn within_limit(self) -> Result<Self, Undecodable> {
         let fits = self.width.saturating_mul(self.height) <= MAX_PIXELS;
         if fits { Ok(self) } else { Err(Undecodable::TooLarge(self)) }
+    }
+
+    pub fn width(self) -> u64 {
+        self.width
+    }
+
+    pub fn height(self) -> u64 {
+        self.height
+    }
+
+    pub fn is_quick_to_decode(self) -> bool {
+        self.width.saturating_mul(self.height) <= MAX_QUICK_PIXELS
     }
 
     pub fn turned(self) -> Self {
@@ -138,11 +159,17 @@ fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
         Some(ImageFormat::Tiff) => tiff::decode,
         Some(ImageFormat::Bmp) => bmp::decode,
         Some(other) => return Err(Undecodable::Unsupported(format!("{other:?}").to_uppercase())),
-        None if bytes.is_empty() => return Err(Undecodable::Empty),
-        None if bytes.starts_with(b"version https://git-lfs") => return Err(Undecodable::LfsPointer),
-        None => return Err(Undecodable::UnknownFormat),
+        None => return Err(unrecognised(&bytes)),
     };
     catching(|| decode(bytes))
+}
+
+fn unrecognised(bytes: &[u8]) -> Undecodable {
+    match bytes {
+        [] => Undecodable::Empty,
+        _ if bytes.starts_with(file::LFS_POINTER_START) => Undecodable::LfsPointer,
+        _ => Undecodable::UnknownFormat,
+    }
 }
 
 fn format_of(bytes: &[u8]) -> Option<ImageFormat> {
@@ -167,7 +194,7 @@ pub struct Header {
 pub fn read_header(path: &Path) -> Option<Header> {
     let mut file = BufReader::new(file::open(path).ok()?);
     if format_of(file.fill_buf().ok()?) == Some(ImageFormat::Jpeg) {
-        return catching(|| jpeg::header(file)).ok();
+        return catching(|| jpeg::header_and_channels(file)).ok().map(|(header, _)| header);
     }
     let size = imagesize::reader_size(file).ok()?;
     Some(Header { size: Size::new(size.width, size.height), sideways: false })

@@ -56,7 +56,10 @@ pub(super) fn decode(bytes: Vec<u8>) -> Result<Mask, Undecodable> {
     }
     let expansion = if colour == ColorType::Indexed { Expansion::Colours } else { Expansion::of_grey(bits) };
     let refusals = Vec::from_iter(pillows_refusal(&bytes).map(|refusal| (Library::Pillow, refusal)));
-    Ok(Mask { expansion, refusals, ..counter.finish(size)? })
+    let palette = chunks(&bytes).find(|chunk| colour == ColorType::Indexed && chunk.kind == b"PLTE");
+    let palette =
+        palette.map(|chunk| chunk.contents.as_chunks().0.iter().map(|it| it.map(i64::from)).collect());
+    Ok(Mask { expansion, refusals, palette, ..counter.finish(size)? })
 }
 
 struct Chunk<'a> {
