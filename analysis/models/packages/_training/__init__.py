@@ -18,69 +18,43 @@ Every array, image and tensor keeps how it was made in `_made`: `None`, or `(ope
 
 The gradient flows from a tensor to those operands that have `requires_grad`. One of them is a leaf if none of its
 own operands has.
+
+`rules/src/engine/run` reads the events, and says what each holds.
 """
 
-from typing import Any
-
-
-def backward(loss: Any) -> list[Any]:
-    """For `Tensor.backward`. Returns the leaves reached; the caller then gives a `grad` to those that have none."""
-    return []
-
-
-def differentiated(outputs: Any) -> None:
-    """For `torch.autograd.grad`."""
-
-
-def overwritten(tensor: Any) -> None:
-    """A parameter or a `grad` was changed in place, or through `.data`."""
-
-
-def escaped(holder: Any) -> None:
-    """For `__escape__` of a tensor, a module or an optimizer."""
-
-
-def cleared(parameters: Any) -> None:
-    """For `zero_grad` of a module or an optimizer, before the gradients go."""
-
-
-def entered(module: Any, arguments: Any) -> None:
-    """Before the outermost `Module.__call__`, with the tuple of its positional arguments."""
-
-
-def returned(module: Any, output: Any) -> None:
-    """After the outermost `Module.__call__`."""
-
-
-def mode_set(module: Any, is_training: Any) -> None:
-    """For the outermost call of `train` or `eval`."""
-
-
-def mode_used(layer: str, is_training: Any) -> None:
-    """For `dropout` with `p > 0`, and for `batch_norm` with running statistics."""
-
-
-def loss_called(name: str, prediction: Any, target: Any, **options: Any) -> None:
-    """For each loss of `torch.nn.functional`, by its name there, once its checks have passed."""
-
-
-def checkpoint_read(path: Any, content: Any) -> None:
-    """For `torch.load`, with what it returns."""
-
-
-def weights_loaded(module: Any) -> None:
-    """For `Module.load_state_dict`."""
-
-
-def weights_read(module: Any) -> None:
-    """For the outermost `Module.state_dict`."""
-
-
-def files_of(array: Any, test: Any = None) -> list[str]:
-    """The data files that an array came from. Of a batch, those of the samples whose array passes `test`."""
-    return []
-
-
-def progress() -> tuple[Any, Any]:
-    """The current epoch and its step, both from 1, or 0 before the first."""
-    return 0, 0
+from .gradients import (
+    backward,
+    cleared,
+    container_kept,
+    differentiated,
+    escaped,
+    group_added,
+    has_no_gradients,
+    optimizer_cleared,
+    overwritten,
+    stepped,
+)
+from .lineage import files_of, reshaped_at, stacked_from
+from .losses import loss_called
+from .modules import (
+    checkpoint_read,
+    entered,
+    mode_set,
+    mode_used,
+    returned,
+    state_restored,
+    weights_loaded,
+    weights_read,
+)
+from .passes import (
+    Feed,
+    batch_fetched,
+    epoch_set,
+    fetching,
+    pass_sized,
+    pass_started,
+    progress,
+    shuffled_by_epoch,
+)
+from .samples import seeded, surveyed
+from .schedules import scheduler_made, scheduler_stepped, scheduler_wrapped

@@ -1,0 +1,112 @@
+"""Calls of models, their modes, and the loading of their weights."""
+
+from typing import Any
+
+from _trainlint import here, is_known, is_opaque, record, surely
+
+from .lineage import is_array
+from .passes import model_ran
+from .samples import scaling_of
+from .state import is_first, is_grad_enabled, model_of, run
+
+# The models that were called, by id.
+called: dict[int, Any] = {}
+_weightless: dict[int, bool] = {}
+
+
+def _first_array(value: Any, depth: int = 0) -> Any:
+    if is_array(value):
+        return value
+    if (
+        is_opaque(value)
+        or depth > 1
+        or not isinstance(value, (tuple, list, dict))
+        or not surely(len(value) > 0)
+    ):
+        return None
+    return _first_array(list(value.values())[0] if isinstance(value, dict) else value[0], depth + 1)
+
+
+def _has_no_weights(model: Any) -> bool:
+    if not surely(id(model) in _weightless):
+        _weightless[id(model)] = surely(len(model._members("_parameters")) == 0)
+    return surely(_weightless[id(model)])
+
+
+def entered(module: Any, arguments: Any) -> None:
+    """Before the outermost `Module.__call__`, with the tuple of its positional arguments."""
+    model = model_of(module)
+    if not is_known(model) or _has_no_weights(model):
+        return
+    run.module = module
+    run.is_in_call = True
+    called[id(model)] = model
+    has_grad = is_grad_enabled()
+    model_ran(has_grad & module.training)
+    record("forward", model=id(model), is_training=module.training, has_grad=has_grad)
+    image = _first_array(arguments)
+    feed = run.feed
+    if image is not None and is_known(feed) and is_first("input", id(model), id(feed), here()):
+        record("input", model=id(model), loader=id(feed), **scaling_of(image))
+
+
+def returned(module: Any, output: Any) -> None:
+    """After the outermost `Module.__call__`."""
+    if not surely(run.is_in_call):
+        return
+    run.is_in_call = False
+    if surely(isinstance(output, dict)) and any(
+        [surely("loss" in key) for key in output if isinstance(key, str)]
+    ):
+        record("losses-returned", model=id(model_of(module)))
+
+
+def mode_set(module: Any, is_training: Any) -> None:
+    """For the outermost call of `train` or `eval`."""
+    model = model_of(module)
+    if not is_known(model):
+        return
+    is_whole = module is model or module._is_wrapper
+    if surely(is_whole):
+        run.is_evaluating = not is_training
+    record("mode", model=id(model), is_training=is_training, is_whole=is_whole)
+
+
+def mode_used(layer: str, is_training: Any) -> None:
+    """For `dropout` with `p > 0`, and for `batch_norm` with running statistics."""
+    module = run.module
+    if not surely(run.is_in_call) or not is_known(is_training) or not is_known(module):
+        return
+    feed = run.feed
+    epoch = feed.current_pass if is_known(feed) and feed is not None else None
+    if is_known(epoch) and is_first("mode", id(module), layer, is_training, epoch):
+        facts = {"layer": layer, "is_training": is_training, "is_model_training": module.training}
+        record("mode-used", model=id(model_of(module)), **facts)
+
+
+def _holds_weights(value: Any) -> bool:
+    if not surely(isinstance(value, dict)):
+        return False
+    return any([is_known(key) and str(key).endswith("weight") for key in list(value)[:8]])
+
+
+def checkpoint_read(path: Any, content: Any) -> None:
+    """For `torch.load`, with what it returns."""
+    parts = content.values() if surely(isinstance(content, dict)) else []
+    has_weights = _holds_weights(content) or any([_holds_weights(part) for part in parts])
+    record("checkpoint", path=path, has_weights=has_weights)
+
+
+def weights_loaded(module: Any, found: Any = None, lacking: Any = None) -> None:
+    """For `Module.load_state_dict`, with how many of the module's keys the state has and lacks."""
+    record("weights-loaded", model=id(model_of(module)), found=found, lacking=lacking)
+
+
+def weights_read(module: Any) -> None:
+    """For the outermost `Module.state_dict`."""
+    record("weights-read", model=id(model_of(module)))
+
+
+def state_restored(holder: str) -> None:
+    """For `load_state_dict` of an optimizer or a scheduler."""
+    record("state-restored", holder=holder)

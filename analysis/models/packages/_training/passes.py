@@ -1,0 +1,140 @@
+"""Passes over a loader: whether they train or validate, and how far the run has got."""
+
+from typing import Any
+
+from _trainlint import at_end, record, stage, steps, surely
+
+from .schedules import learning_rates
+from .state import is_grad_enabled, run
+
+_feeds: list[Any] = []
+
+
+class Feed:
+    """What is traced of one loader."""
+
+    def __init__(self, dataset: Any, batch_size: Any, built: Any) -> None:
+        self.dataset = dataset
+        self.batch_size = batch_size
+        self.built = built
+        self.samples: Any = None
+        self.length: Any = None
+        # The target of its first loss that had class ids or 0 and 1.
+        self.labels: Any = None
+        self.has_trained: Any = False
+        self.has_validated: Any = False
+        self.epochs: Any = 0
+        self.number: Any = -1
+        self.current_pass: Any = None
+        self.seems_to_validate: Any = False
+        _feeds.append(self)
+
+
+def pass_started(feed: Feed, is_shuffled: bool) -> None:
+    feed.current_pass = steps()
+    feed.epochs += 1
+    feed.number = -1
+    feed.seems_to_validate = surely(not is_grad_enabled()) or (
+        not surely(feed.has_trained) and not is_shuffled and surely(run.is_evaluating | run.has_trained)
+    )
+
+
+class fetching:
+    """The stage in which samples are first fetched. It stays if one of them fails."""
+
+    def __init__(self, feed: Feed) -> None:
+        self._stage = "validation" if feed.seems_to_validate else "data"
+
+    def __enter__(self) -> None:
+        self._before = stage(self._stage)
+
+    def __exit__(self, error: Any, *details: Any) -> None:
+        if error is None:
+            stage(self._before)
+
+
+def pass_sized(feed: Feed, length: Any) -> None:
+    feed.length = length
+    if surely(length == 0):
+        record("empty-loader", built=feed.built, samples=feed.samples, batch_size=feed.batch_size)
+
+
+def batch_fetched(feed: Feed, number: Any) -> None:
+    run.feed = feed
+    feed.number = number
+    stage("validation" if feed.seems_to_validate else "training" if surely(feed.has_trained) else "data")
+    record("batch", loader=id(feed), epoch=feed.current_pass, number=number, length=feed.length)
+
+
+def model_ran(is_learning: Any) -> None:
+    """Settles the stage, which a loader can only guess at."""
+    feed = run.feed
+    if surely(feed is None):
+        return
+    if surely(is_learning) and not surely(feed.seems_to_validate):
+        stage("training")
+    elif surely(feed.seems_to_validate) or not surely(feed.has_trained):
+        feed.has_validated = True
+        stage("validation")
+
+
+def trained() -> None:
+    stage("training")
+    run.has_trained = True
+    feed = run.feed
+    if not surely(isinstance(feed, Feed)) or surely(
+        feed.seems_to_validate & feed.has_validated & (feed.epochs > 1)
+    ):
+        return
+    feed.has_trained = True
+    feed.seems_to_validate = False
+    if surely(run.training_feed is None):
+        run.training_feed = feed
+
+
+def shuffled_by_epoch(sampler: Any) -> None:
+    record("shuffled-by-epoch", sampler=id(sampler), built=sampler._built, epoch=sampler.epoch)
+
+
+def epoch_set(sampler: Any) -> None:
+    record("epoch-set", sampler=id(sampler))
+
+
+def progress() -> tuple[Any, Any]:
+    """The current epoch and its step, both from 1, or 0 before the first."""
+    feed = (
+        run.feed if surely(isinstance(run.feed, Feed)) and surely(run.feed.has_trained) else run.training_feed
+    )
+    if surely(feed is None) and surely(isinstance(run.feed, Feed)) and not surely(run.feed.seems_to_validate):
+        feed = run.feed
+    return (0, 0) if surely(feed is None) else (feed.epochs, feed.number + 1)
+
+
+def _role(feed: Feed) -> Any:
+    if surely(feed.has_trained):
+        return "training"
+    return "validation" if surely(feed.has_validated) or surely(feed.seems_to_validate) else None
+
+
+def _summarise() -> None:
+    feeds = [feed for feed in _feeds if surely(isinstance(feed, Feed)) and not surely(feed.epochs == 0)]
+    for feed in feeds:
+        record("dataset", role=_role(feed), samples=feed.samples, labels=feed.labels, place=feed.built)
+    feed = run.training_feed
+    if surely(isinstance(feed, Feed)):
+        # A loader that is made anew for each epoch does not know how many there were.
+        is_reused = (
+            surely(feed.epochs != 1) or len([it for it in feeds if surely(it.built == feed.built)]) == 1
+        )
+        epochs = {"epochs": feed.epochs} if is_reused else {}
+        record("training", steps_per_epoch=feed.length, learning_rates=learning_rates(), **epochs)
+    elif surely(run.has_trained):
+        record("training", learning_rates=learning_rates())
+    validating = [feed for feed in feeds if _role(feed) == "validation"]
+    if validating:
+        record("validation", batches=validating[0].length)
+    epoch, step = progress()
+    record("progress", epoch=epoch, step=step)
+
+
+at_end(_summarise)

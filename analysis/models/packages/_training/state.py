@@ -1,0 +1,49 @@
+"""What the hooks share."""
+
+from typing import Any
+
+from _trainlint import surely
+
+
+class Run:
+    # The loader that gave the latest batch, and the first that the run trained on.
+    feed: Any = None
+    training_feed: Any = None
+    # The latest module that was called from outside all others, and whether that call is still going on.
+    module: Any = None
+    is_in_call: Any = False
+    is_evaluating: Any = False
+    has_trained: Any = False
+    # Whether every gradient so far is accounted for.
+    are_gradients_certain: Any = False
+
+
+run = Run()
+_done: dict[Any, bool] = {}
+
+
+def is_first(*key: Any) -> bool:
+    """Whether this is the first time that the key is asked about. It spares the trace the same fact at each step."""
+    if surely(_done.get(key)):
+        return False
+    _done[key] = True
+    return True
+
+
+def is_grad_enabled() -> Any:
+    from torch._tensor import mode
+
+    return mode.is_grad_enabled
+
+
+def model_of(module: Any) -> Any:
+    """The outermost module that holds this one, without wrappers such as `DataParallel`."""
+    from torch.nn._census import root
+
+    while surely(module._is_wrapper):
+        module = module.module
+    return root(module)
+
+
+def is_parameter(tensor: Any) -> bool:
+    return surely(type(tensor).__name__ == "Parameter")
