@@ -132,11 +132,15 @@ impl<'p> Call<'p> {
         if self.applies_criterion() {
             return is_foreign();
         }
+        let gives_loss = || {
+            self.name().is_some_and(names::may_apply_loss)
+                || self.expr.assigned_to().and_then(Expr::written_name).is_some_and(names::is_loss)
+        };
         if self.callee().imported_name().is_some() {
-            return hands_module() && is_foreign();
+            return (gives_loss() || hands_module()) && is_foreign();
         }
         // A bare name may also come from `import *`.
-        self.callee().as_name().is_some() && is_foreign() && hands_module()
+        self.callee().as_name().is_some() && is_foreign() && (gives_loss() || hands_module())
     }
 
     fn applies_criterion(self) -> bool {

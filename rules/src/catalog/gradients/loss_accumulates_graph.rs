@@ -1,3 +1,4 @@
+use trainlint_analysis::frameworks::torch::ValueType;
 use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function, Origin, Stmt};
 use trainlint_analysis::python::syntax::{BinaryOp, ExprKind, StmtKind};
 
@@ -39,8 +40,8 @@ fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
             .is_some_and(|it| it.call.argument_named("retain_graph") == Argument::Absent);
         let may_be_number =
             loss.initial_values().iter().any(|it| it.as_expr().and_then(Expr::value).is_some());
-        let fix = (!may_be_number)
-            .then(|| Fix::new("Detach the loss", is_safe, edits::append_method(loss, ".detach()")));
+        let title = if loss.is_loss_value() { "Detach the loss" } else { "Detach it" };
+        let fix = (!may_be_number).then(|| Fix::new(title, is_safe, edits::append_method(loss, ".detach()")));
         Some(
             Finding::new(&RULE, stmt.location(), message)
                 .with_related(evidence.location(), note)
@@ -126,7 +127,7 @@ fn is_differentiated<'p>(cx: &Context<'p>, accumulation: Stmt<'p>) -> bool {
     is_wanted || cx.objectives().iter().any(|objective| objective.expr.dependencies().iter().any(is_total))
 }
 
-/// The `eval()` of a function that computes a model's loss in a loop and never differentiates it.
+/// The `eval()` of a function that computes a model's loss or output in a loop and never differentiates it.
 fn evaluation_with_gradients<'p>(loss: Expr<'p>, loop_stmt: Stmt<'p>) -> Option<Expr<'p>> {
     let (function, gradient) = (loop_stmt.function()?, loss.gradient());
     let is_fresh =
@@ -137,7 +138,7 @@ fn evaluation_with_gradients<'p>(loss: Expr<'p>, loop_stmt: Stmt<'p>) -> Option<
         .exprs()
         .any(|expr| matches!(expr.written_name(), Some("requires_grad" | "requires_grad_" | "grad")));
     let applies = is_fresh
-        && loss.is_loss_value()
+        && (loss.is_loss_value() || gradient.form == ValueType::Tensor)
         && !is_hook
         && !mentions_freezing
         && function.decorators().next().is_none()

@@ -1,5 +1,5 @@
 use trainlint_analysis::frameworks::torch::{DataLoader, GradMode, Role, names};
-use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function, Origin, Stmt};
+use trainlint_analysis::python::semantic::{Argument, Call, Expr, Function, Origin, Stmt, Value};
 use trainlint_analysis::python::syntax::StmtKind;
 
 use crate::engine::code::{Context, edits, triggers};
@@ -68,6 +68,12 @@ fn runs_once_beside<'p>(method: Expr<'p>, epochs: Stmt<'p>) -> bool {
 fn counts_epochs(loop_stmt: Stmt) -> bool {
     let StmtKind::For { iter, .. } = loop_stmt.kind() else { return true };
     let iterable = loop_stmt.expr(*iter);
+    let is_single_pass = iterable.as_call().is_some_and(|range| {
+        range.args().len() == 1 && range.positional(0).and_then(Expr::fixed_value) == Some(Value::Int(1))
+    });
+    if is_single_pass {
+        return false;
+    }
     iterable.walk().filter_map(Expr::as_call).chain(iterable.iterated_calls()).any(gives_integers)
 }
 

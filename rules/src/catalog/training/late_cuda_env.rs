@@ -31,11 +31,18 @@ fn late_settings<'p>(cx: &Context<'p>, effects: &[Expr<'p>]) -> Vec<Finding> {
         let start = earlier
             .filter(|call| !call.expr.excludes(setting))
             .find(|call| starts_cuda(*call, variable) && runs(call.expr))?;
-        // A setup helper that ran in time only repeats itself, unless it is plainly given another value.
-        let mut in_time =
-            effects.iter().take_while(|effect| **effect != start.expr).filter(|it| it.is(setting));
-        let is_same = |(_, first)| literals(first) == literals(value);
-        if in_time.any(|first| runs(*first) && set_variable(*first).is_some_and(is_same)) {
+        // The same value was set in time. So it is for a setup helper that runs again, unless plainly given another.
+        let is_repeated = |&first: &Expr<'p>| {
+            let Some((name, earlier)) = set_variable(first) else { return false };
+            let is_same = if first.is(setting) {
+                literals(earlier) == literals(value)
+            } else {
+                let is_certain = first.stmt().conditions().next().is_none();
+                is_certain && value.fixed_value().is_some() && earlier.fixed_value() == value.fixed_value()
+            };
+            name == variable && is_same && runs(first)
+        };
+        if effects.iter().take_while(|effect| **effect != start.expr).any(is_repeated) {
             return None;
         }
         // A child process reads the variable afresh.
