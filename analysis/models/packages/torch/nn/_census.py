@@ -1,0 +1,89 @@
+"""Finds the models among all the modules that a run builds, and records each as the event `model` at its end.
+
+A model is a module that has parameters and is no part of another. Two kinds of those are left out, unless
+the run calls them: a bare layer, and a donor, such as the ResNet whose stages a U-Net has taken over.
+"""
+
+from typing import Any
+
+from _trainlint import at_end, is_opaque, record, stage, unknown
+from torch._tensor import Tensor
+
+_built: list[Any] = []
+# The module that each was last registered in, and the first call of each, both by `id`.
+_parents: dict[int, Any] = {}
+_calls: dict[int, tuple[Any, Any]] = {}
+
+
+def add(module: Any) -> None:
+    if type(module).__module__.startswith("torchvision.transforms"):
+        return
+    _built.append(module)
+    if stage() in ("command", "data"):
+        stage("model")
+
+
+def adopt(parent: Any, child: Any) -> None:
+    if not parent._is_wrapper:
+        _parents[id(child)] = parent
+
+
+def called(module: Any, arguments: Any, output: Any) -> None:
+    while module._is_wrapper:
+        module = list(module._modules.values())[0]
+        if is_opaque(module):
+            return
+    if id(module) not in _calls:
+        _calls[id(module)] = (_first_shape(arguments), _first_shape([output]))
+
+
+def _first_shape(values: Any) -> Any:
+    for value in values:
+        if is_opaque(value):
+            break
+        if isinstance(value, Tensor):
+            return value.shape
+    return unknown()
+
+
+def root(module: Any) -> Any:
+    seen = set()
+    while id(module) in _parents and id(module) not in seen:
+        seen.add(id(module))
+        module = _parents[id(module)]
+    return module
+
+
+def _is_model(module: Any) -> bool:
+    if id(module) in _parents or module._is_wrapper or type(module).__name__.endswith("Loss"):
+        return False
+    if id(module) in _calls:
+        return True
+    if type(module).__module__.startswith("torch.nn.") and not module._modules:
+        return False
+    return all([root(part) is module for _, part in module._walk("")[0]])
+
+
+def _first_call(module: Any, count: int) -> tuple[Any, Any]:
+    """One that is never called, as in Lightning, is described by a part that has all of its parameters."""
+    if id(module) in _calls:
+        return _calls[id(module)]
+    for part in module._modules.values():
+        if not is_opaque(part) and id(part) in _calls and len(part._members("_parameters")) == count:
+            return _calls[id(part)]
+    return unknown(), unknown()
+
+
+def _record_models() -> None:
+    for module in [module for module in _built if _is_model(module)]:
+        members, is_partial = module._tensors("_parameters", "", True, True)
+        if not members and not is_partial:
+            continue
+        is_sure = not is_partial and not module._has_escaped
+        count = sum([parameter.numel() for _, parameter in members]) if is_sure else unknown()
+        shapes = _first_call(module, len(members))
+        facts = {"class": type(module).__name__, "parameters": count, "input": shapes[0], "output": shapes[1]}
+        record("model", place=module._built, **facts)
+
+
+at_end(_record_models)

@@ -1,0 +1,43 @@
+"""Class ids that a head, a one-hot code or an embedding has no place for."""
+
+from typing import Any
+
+from _arrays import mark, values
+from _trainlint import surely
+
+# The id that masks commonly use for pixels that are to be ignored.
+_VOID = 255
+
+
+def occurring(tensor: Any) -> list[Any]:
+    """Values that the tensor surely holds, for some sample."""
+    found = values.of(tensor)
+    if found is None or not surely(found.occur):
+        return []
+    return [found.low, found.high] if found.members is None else found.members
+
+
+def _is_outside(label: Any, classes: Any, ignored: Any) -> bool:
+    return (surely(label < 0) or surely(label >= classes)) and surely(label != ignored)
+
+
+def first_outside(labels: Any, classes: Any, ignored: Any = None) -> Any:
+    for label in occurring(labels):
+        if _is_outside(label, classes, ignored):
+            return int(label)
+    return None
+
+
+def beyond_head(error: Any, labels: Any, classes: Any, capacity: str, ignored: Any = None) -> Any:
+    """The error with its evidence. `capacity` is a note with a blank for the number of classes."""
+    present = [label for label in occurring(labels) if surely(label != ignored)]
+    outside = [label for label in present if _is_outside(label, classes, ignored)]
+    listed = ", ".join([str(int(label)) for label in outside[:5]])
+    notes = [[classes, capacity.format(classes)], [outside[0], f"the labels hold {listed}"]]
+    notes.append([mark(labels), "the labels come from here"])
+    paths = values.of(labels).files(lambda label: _is_outside(label, classes, ignored))
+    error._facts = {"rule": "label-beyond-head", "notes": notes, "paths": paths}
+    # Only ids that run from 0 without a gap tell how many classes there are.
+    if len(present) > 2 and surely(present[-1] < _VOID) and surely(present == list(range(len(present)))):
+        error._facts["fix"] = [classes, len(present)]
+    return error

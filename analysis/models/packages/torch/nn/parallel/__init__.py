@@ -1,0 +1,1 @@
+from torch.nn.parallel._wrappers import DataParallel, DistributedDataParallel, data_parallel

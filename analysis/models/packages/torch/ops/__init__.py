@@ -1,0 +1,1 @@
+"""Native operators, by the library that registers them."""

@@ -1,0 +1,1 @@
+"""Each part of `torch.utils` is imported when it is first used."""
