@@ -15,6 +15,7 @@ from _trainlint import (
     open_ended,
     record,
     start_folder,
+    surely,
     unknown,
 )
 
@@ -34,7 +35,12 @@ _originals: dict[str, str] = {}
 # The names that the run has added to each folder.
 _added: dict[str, dict[str, None]] = {}
 _removed_folders: list[str] = []
+# Paths at which something that is not followed may have made a file or a folder.
+_mentioned: list[Any] = []
+_READING_COMMANDS = "cat clear cls echo free git grep hostname ls nvcc nvidia-smi ps pwd tensorboard uname"
 
+# The files that were opened for reading, for whoever wants to know and empties the list.
+opened: list[str] = []
 _working_folder: Any = start_folder()
 _is_unsettled = False
 _has_written_blindly = False
@@ -108,6 +114,30 @@ def unsettle() -> None:
     _is_unsettled = True
 
 
+def mention(path: Any) -> None:
+    """From now on, whatever seems to be missing at, above or under the path is unknown."""
+    _mentioned.append(_target(path))
+
+
+def run_command(command: Any) -> None:
+    """Unsettles the disk, unless the shell command or list of words is known only to read."""
+    line = " ".join([str(word) for word in command]) if surely(isinstance(command, list)) else command
+    if not surely(isinstance(line, str)) or not is_known(line):
+        unsettle()
+    elif line.split(" ")[0] not in _READING_COMMANDS.split() or any(
+        [s in line for s in (">", "&", ";", "clone")]
+    ):
+        unsettle()
+
+
+def _is_mentioned(full: str) -> bool:
+    for path in _mentioned:
+        other = absolute(path)
+        if is_known(other) and (f"{full}/".startswith(f"{other}/") or other.startswith(f"{full}/")):
+            return True
+    return False
+
+
 def _is_removed(full: str) -> bool:
     for folder in _removed_folders:
         if full.startswith(folder):
@@ -116,11 +146,15 @@ def _is_removed(full: str) -> bool:
 
 
 def _is_missing_code(full: str) -> bool:
-    """Whether it is a script or config that is absent from among its like, which lack of data does not explain."""
+    """Whether it is a script or config that is absent from among its like, and so is not data."""
     suffix = "." + full.rpartition(".")[2]
     if suffix not in (".py", ".yaml", ".yml") or kind_of(parent(full)) != "folder":
         return False
     return any([name.endswith(suffix) for name, _ in listing(parent(full))])
+
+
+def _has_digit(text: str) -> bool:
+    return any([letter.isdigit() for letter in text])
 
 
 def _may_be_written(full: str) -> bool:
@@ -131,7 +165,7 @@ def _may_be_written(full: str) -> bool:
     if len(_added.get(parent(full), ())) > 2:
         return True
     while kind_of(full) is None and full not in _kinds and full != parent(full):
-        if any([letter.isdigit() for letter in full.rpartition("/")[2]]):
+        if _has_digit(full.rpartition("/")[2]):
             return True
         full = parent(full)
     return False
@@ -140,7 +174,7 @@ def _may_be_written(full: str) -> bool:
 def _may_exist(full: str) -> bool:
     if _is_unsettled or (NO_DATA and not _is_missing_code(full)):
         return True
-    return _has_written_blindly and _may_be_written(full)
+    return _is_mentioned(full) or (_has_written_blindly and _may_be_written(full))
 
 
 def _kind_at(full: str) -> Any:
@@ -161,8 +195,26 @@ def kind(path: Any) -> Any:
     return _kind_at(full) if is_known(full) else unknown()
 
 
+def is_taken(path: Any) -> bool:
+    """Whether something is surely there.
+
+    A name with digits that the run has made does not count: it may hold the time, which stands still.
+    """
+    found = kind(path)
+    if not is_known(found) or found is None:
+        return False
+    full = absolute(path)
+    return full not in _kinds or not _has_digit(full.removeprefix(start_folder()))
+
+
+def require(path: Any) -> None:
+    """Raises if there is surely neither a file nor a folder."""
+    if surely(kind(path) is None):
+        raise error(FileNotFoundError, path)
+
+
 def require_folder(path: Any) -> Any:
-    """Raises as `os.listdir` does. Returns the absolute path if the folder is surely there, else an unknown."""
+    """Raises as `os.listdir` does. Returns the absolute path if it is surely there, else an unknown."""
     found = kind(path)
     if not is_known(found):
         return unknown(str)
@@ -172,13 +224,14 @@ def require_folder(path: Any) -> Any:
 
 
 def require_file(path: Any) -> Any:
-    """Raises as `open` does. Returns the absolute path of the real file that has its contents, else an unknown."""
+    """Raises as `open` does. Returns the absolute path of the real file, else an unknown."""
     found = kind(path)
     if not is_known(found):
         return blame(unknown(str), path)
     if found != "file":
         raise error(FileNotFoundError if found is None else IsADirectoryError, path)
     full = absolute(path)
+    opened.append(full)
     if full not in _kinds:
         return full
     return _originals[full] if full in _originals else unknown(str)
@@ -205,12 +258,13 @@ def entries(path: Any) -> tuple[list[tuple[str, str]], bool]:
     return found, not (is_growing and (_is_unsettled or _has_written_blindly))
 
 
-def listed(found: list[Any], is_whole: bool, folder: Any) -> list[Any]:
-    """Marks names or paths as coming in the order of the file system, which the event `listing` lets rules see."""
+def listed(found: list[Any], is_whole: bool, folder: Any, pattern: Any = None) -> list[Any]:
+    """Marks names or paths as being in the file system's order. The event `listing` holds the mark."""
     mark = here()
-    record("listing", place=mark, folder=folder)
+    record("listing", at=mark, folder=absolute(folder), count=len(found) if is_whole else None)
     if is_whole:
-        return [blame(item, mark) for item in found]
+        # The list itself leads to the folder, for a crash that comes of its being empty.
+        return blame([blame(item, mark) for item in found], folder, pattern)
     return open_ended([blame(item, mark) for item in found or [unknown(str)]])
 
 
@@ -260,6 +314,11 @@ def written(path: Any) -> Any:
 
 
 def copy(source: Any, target: Any) -> None:
+    """Copies a file. Of the copy of a folder, only the place is known."""
+    require(source)
+    if surely(kind(source) == "folder"):
+        mention(target)
+        return
     original = require_file(source)
     write(target, written(source))
     full = absolute(target)

@@ -1,0 +1,1 @@
+"""The state that Hydra keeps for a run."""

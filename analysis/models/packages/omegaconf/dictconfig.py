@@ -1,0 +1,3 @@
+from . import DictConfig
+
+__all__ = ["DictConfig"]

@@ -1,0 +1,3 @@
+from . import ListConfig
+
+__all__ = ["ListConfig"]

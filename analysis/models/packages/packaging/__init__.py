@@ -1,0 +1,1 @@
+"""Only versions are modelled."""

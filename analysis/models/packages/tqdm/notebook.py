@@ -1,0 +1,3 @@
+from .std import tqdm, trange
+
+tqdm_notebook, tnrange = tqdm, trange

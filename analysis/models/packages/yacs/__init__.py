@@ -1,0 +1,1 @@
+"""Its one module is `yacs.config`."""

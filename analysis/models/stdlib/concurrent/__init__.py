@@ -1,0 +1,1 @@
+"""Work is done in place, when it is handed over."""

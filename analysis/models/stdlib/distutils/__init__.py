@@ -1,0 +1,1 @@
+"""The two helpers that training scripts take from it."""

@@ -1,0 +1,3 @@
+from packaging.version import parse
+
+LooseVersion = StrictVersion = parse

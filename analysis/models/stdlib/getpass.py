@@ -1,0 +1,2 @@
+def getuser() -> str:
+    return "user"

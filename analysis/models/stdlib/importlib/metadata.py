@@ -1,0 +1,11 @@
+from typing import Any
+
+import _trainlint
+
+
+class PackageNotFoundError(ModuleNotFoundError):
+    pass
+
+
+def version(distribution_name: str) -> Any:
+    return _trainlint.version(distribution_name) or _trainlint.unknown(str)

@@ -1,0 +1,3 @@
+from _trainlint import inert
+
+dictConfig = fileConfig = inert()

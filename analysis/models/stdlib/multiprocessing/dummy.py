@@ -1,0 +1,3 @@
+from . import pool
+
+Pool = pool.ThreadPool

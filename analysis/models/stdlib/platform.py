@@ -1,0 +1,15 @@
+import sys
+
+from _disk import WINDOWS
+
+
+def system() -> str:
+    return "Windows" if WINDOWS else "Linux"
+
+
+def python_version() -> str:
+    return sys.version.split()[0]
+
+
+def node() -> str:
+    return "host"

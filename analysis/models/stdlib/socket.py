@@ -1,0 +1,4 @@
+from platform import node
+
+gethostname = node
+error = OSError

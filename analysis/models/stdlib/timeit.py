@@ -1,0 +1,3 @@
+from time import perf_counter
+
+default_timer = perf_counter

@@ -1,0 +1,1 @@
+"""Downloads are not followed."""

@@ -1,0 +1,1 @@
+"""XML files are read whole, and never changed."""

@@ -1,0 +1,1 @@
+"""The document object model."""

@@ -1,0 +1,16 @@
+from typing import Any
+
+import _disk
+from _trainlint import inert
+
+ZIP_STORED, ZIP_DEFLATED, ZIP_BZIP2, ZIP_LZMA = 0, 8, 12, 14
+
+
+class BadZipFile(Exception):
+    pass
+
+
+def ZipFile(*_args: Any, **_kwargs: Any) -> Any:
+    """An archive is opened to be unpacked or written."""
+    _disk.unsettle()
+    return inert()

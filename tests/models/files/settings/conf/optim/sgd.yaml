@@ -1,0 +1,2 @@
+_target_: builtins.dict
+lr: 1e-2
