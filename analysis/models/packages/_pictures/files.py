@@ -1,0 +1,152 @@
+"""Image files. The header is read at once, and the pixels only when their values are asked for."""
+
+from typing import Any
+
+import _disk
+import numpy as np
+from _arrays import any_size, make, values
+from _pictures import layout
+from _trainlint import blame, is_known, read_data, surely, unknown
+
+# Libraries read these, though we cannot tell them from a damaged file.
+_RARE_FORMATS = "ppm pgm pbm pnm pfm tga jp2 j2k avif heic exr hdr ico pcx dds dcm tif tiff webp gif".split()
+# After so many photographs, the other files of a folder count as such too, and are not decoded.
+_PHOTOGRAPHS_TRIED = 4
+_MOST_LABELS = 160
+
+_headers: dict[str, Any] = {}
+_pixels: dict[str, Any] = {}
+_photographs: dict[str, int] = {}
+
+
+class Header:
+    def __init__(self, path: Any, found: Any) -> None:
+        self.path = path
+        self.is_read = surely("width" in found)
+        self.is_damaged = (
+            not self.is_read
+            and surely(found["damaged"])
+            and path.lower().rpartition(".")[2] not in _RARE_FORMATS
+        )
+        self.width = found["width"] if self.is_read else any_size()
+        self.height = found["height"] if self.is_read else any_size()
+        self.mode = (found["mode"] or unknown(str)) if self.is_read else unknown(str)
+        self.format = found["format"] if self.is_read else unknown(str)
+        self.is_sideways = self.is_read and surely(found["sideways"])
+        self.is_truncated = self.is_read and surely(found["truncated"])
+
+
+def header_of(path: Any) -> Any:
+    """Raises as `open` does."""
+    file = _disk.require_file(path)
+    if not is_known(file):
+        return Header(file, unknown())
+    if file not in _headers:
+        _headers[file] = read_data("image", file)
+    return Header(file, _headers[file])
+
+
+def no_header() -> Any:
+    return Header(unknown(str), unknown())
+
+
+def bad_file(error: Any, header: Any) -> Any:
+    error._facts = {"rule": "bad-sample", "paths": [header.path]}
+    return error
+
+
+def missing(error: Any, path: Any) -> Any:
+    """A library's own error for a file that is not there."""
+    error._facts = {"rule": "missing-file", "paths": [_disk.absolute(path)]}
+    return blame(error, path)
+
+
+def _pixels_of(path: str) -> Any:
+    if path not in _pixels:
+        folder = _disk.parent(path)
+        seen = _photographs.get(folder, 0)
+        found = read_data("pixels", path) if seen < _PHOTOGRAPHS_TRIED else {}
+        _pixels[path] = found = found if is_known(found) else {}
+        if not 0 < len(found.get("values") or found.get("colours") or ()) <= _MOST_LABELS:
+            _photographs[folder] = seen + 1
+    return _pixels[path]
+
+
+def _counted(header: Any, key: str) -> Any:
+    return [value for value, _ in _pixels_of(header.path).get(key) or ()] if header.is_read else []
+
+
+def grey_values(header: Any, is_repeated: bool = False) -> Any:
+    """After a conversion to grey."""
+    found = _counted(header, "grey") if surely(header.mode in ("1", "L", "P", "RGB", "RGBA", "LA")) else []
+    return values.among(found, header.path, is_grey=is_repeated) if found else values.between(0, 255)
+
+
+def colour_values(header: Any) -> Any:
+    """After a conversion to three channels."""
+    if surely(header.mode in ("1", "L", "LA")):
+        return grey_values(header, True)
+    # Decoding every photograph would take too long, and labels are hardly kept in colour as JPEG.
+    if not surely(header.mode in ("P", "RGB", "RGBA")) or surely(header.format == "JPEG"):
+        return values.between(0, 255)
+    found, colours = _counted(header, "values"), _counted(header, "colours")
+    if header.mode == "P":
+        palette = _pixels_of(header.path).get("palette") or []
+        colours = [palette[index] for index in found] if found and max(found) < len(palette) else []
+    elif found:
+        return grey_values(header, True)
+    if not colours:
+        return values.between(0, 255)
+    is_grey = all([min(colour) == max(colour) for colour in colours])
+    return values.among({value for colour in colours for value in colour}, header.path, is_grey=is_grey)
+
+
+def stored_values(header: Any) -> Any:
+    """As Pillow gives them."""
+    if not is_known(header.mode):
+        return None
+    if header.mode == "L":
+        return grey_values(header)
+    if header.mode == "RGB":
+        return colour_values(header)
+    if header.mode == "1":
+        return values.among({value != 0 for value in _counted(header, "grey")}, header.path)
+    if header.mode in ("P", "I", "I;16"):
+        return values.among(_counted(header, "values"), header.path)
+    return None if header.mode == "F" else values.between(0, 255)
+
+
+def array_from(header: Any, shape: Any, dtype: Any, source: Any = None) -> Any:
+    array = make(np.ndarray, "read", (header.path,), shape, dtype)
+    if source is not None:
+        array._source = lambda: source(header)
+    return array
+
+
+def read_as_stored(path: Any) -> Any:
+    """As imageio and scikit-image read a file: like Pillow, but with a palette applied."""
+    is_local = is_known(path) and (
+        hasattr(path, "__fspath__") or (isinstance(path, str) and "://" not in path)
+    )
+    if is_local and surely(_disk.kind(path) is None):
+        raise missing(FileNotFoundError(f"No such file: '{_disk.absolute(path)}'"), path)
+    header = header_of(path) if is_local else no_header()
+    if header.is_damaged:
+        raise bad_file(OSError(f"Could not find a backend to open `{path}`` with iomode `r`."), header)
+    # A TIFF file or an animation may hold a stack of images.
+    if not surely(header.format in ("PNG", "JPEG", "BMP")) and not surely(header.mode == "RGB"):
+        return array_from(header, unknown(), unknown(str))
+    if surely(header.mode == "P"):
+        # Whether there is a fourth channel depends on the release and on the palette's transparency.
+        return array_from(
+            header, (header.height, header.width, blame(unknown(int, 3, 4), header.mode)), "uint8"
+        )
+    shape, dtype = layout(header.mode, header.height, header.width)
+    return array_from(
+        header, shape, unknown(str) if surely(header.format == "TIFF") else dtype, stored_values
+    )
+
+
+def read_unseen(path: Any) -> Any:
+    """The array of a file whose format is not read here. Raises as `open` does."""
+    return make(np.ndarray, "read", (_disk.require_file(path),), unknown(), unknown(str))

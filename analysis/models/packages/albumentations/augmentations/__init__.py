@@ -1,0 +1,2 @@
+from albumentations.augmentations.geometric import *
+from albumentations.augmentations.transforms import *

@@ -1,0 +1,59 @@
+from typing import Any
+
+import numpy as np
+from _arrays import make
+from _trainlint import is_known, surely, unknown
+from pycocotools.coco import COCO
+
+_FIELDS = {"bbox": "bbox", "segm": "segmentation", "keypoints": "num_keypoints"}
+
+
+class Params:
+    def __init__(self, iouType: Any = "segm") -> None:
+        if iouType not in _FIELDS:
+            raise Exception("iouType not supported")
+        self.iouType = iouType
+        self.imgIds: Any = []
+        self.catIds: Any = []
+        self.useCats = 1
+        self.maxDets = [20] if iouType == "keypoints" else [1, 10, 100]
+
+
+class COCOeval:
+    def __init__(self, cocoGt: Any = None, cocoDt: Any = None, iouType: Any = "segm") -> None:
+        self.cocoGt, self.cocoDt = cocoGt, cocoDt
+        self.params = Params(iouType)
+        self.stats: Any = []
+        self.eval: Any = {}
+        self.evalImgs: Any = unknown()
+        if cocoGt is not None:
+            self.params.imgIds = sorted(cocoGt.getImgIds())
+            self.params.catIds = sorted(cocoGt.getCatIds())
+
+    def evaluate(self) -> None:
+        """Looks for the fields that the real one reads, in the annotations and in the first result."""
+        truth, params = self.cocoGt, self.params
+        if not surely(isinstance(truth, COCO)) or not is_known(params.iouType):
+            return
+        ids = truth.getAnnIds(imgIds=params.imgIds, catIds=params.catIds if params.useCats else [])
+        if not is_known(ids):
+            return
+        for annotation in truth.loadAnns(ids):
+            truth._field(annotation, _FIELDS[params.iouType])
+            if not truth._field(annotation, "iscrowd") and params.iouType != "keypoints":
+                truth._field(annotation, "area")
+        results: Any = getattr(self.cocoDt, "_results", None)
+        if surely(isinstance(results, list)):
+            for key in ("category_id", "score"):
+                if surely(key not in results[0]):
+                    raise KeyError(key)
+
+    def accumulate(self, p: Any = None) -> None:
+        self.eval = unknown()
+
+    def summarize(self) -> None:
+        if is_known(self.eval) and not self.eval:
+            raise Exception("Please run accumulate() first")
+        count = 10 if self.params.iouType == "keypoints" else 12
+        self.stats = make(np.ndarray, "score", (), (count,), "float64")
+        self.stats._is_learned = True

@@ -1,0 +1,1 @@
+"""Only what data loaders commonly use. The rest is unknown."""

@@ -1,0 +1,3 @@
+from scipy.ndimage import rotate, shift, zoom
+
+__all__ = ["rotate", "shift", "zoom"]

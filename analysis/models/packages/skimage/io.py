@@ -1,0 +1,15 @@
+from typing import Any
+
+from _pictures import files
+from _trainlint import is_known, surely, unknown
+from imageio import imsave
+from skimage.color import rgb2gray
+
+__all__ = ["imread", "imsave"]
+
+
+def imread(fname: Any, as_gray: Any = False, plugin: Any = None) -> Any:
+    array = files.read_as_stored(fname)
+    if plugin is not None or (as_gray and not is_known(array._shape)):
+        return array._derive("convert mode", (array,), unknown(), unknown(str))
+    return rgb2gray(array[:, :, :3]) if as_gray and not surely(len(array._shape) == 2) else array

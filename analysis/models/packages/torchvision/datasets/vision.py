@@ -1,0 +1,22 @@
+from typing import Any
+
+from _trainlint import unknown
+from torch.utils.data import Dataset
+
+
+class VisionDataset(Dataset):
+    def __init__(
+        self, root: Any = None, transforms: Any = None, transform: Any = None, target_transform: Any = None
+    ) -> None:
+        self.root = root
+        self.transform, self.target_transform = transform, target_transform
+        is_paired = transforms is not None or (transform is None and target_transform is None)
+        self.transforms = transforms if is_paired else self._transformed
+
+    def _transformed(self, image: Any, target: Any) -> Any:
+        if self.transform is not None:
+            image = self.transform(image)
+        return image, target if self.target_transform is None else self.target_transform(target)
+
+    def __repr__(self) -> Any:
+        return unknown(str)
