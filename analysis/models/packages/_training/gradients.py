@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from _arrays import Array
+from _arrays import Array, mark
 from _trainlint import at_end, here, is_known, is_opaque, is_open_ended, record, steps, surely, tick
 
+from .lineage import is_array
 from .losses import describe_loss
 from .modules import called
 from .passes import trained
@@ -14,6 +15,8 @@ from .state import is_first, is_parameter, model_of, run
 # Every leaf that a gradient reached, and where each plain list or dict was given to a module, by id.
 _reached: dict[int, Any] = {}
 _containers: dict[int, Any] = {}
+# The sums of losses from more than one batch, by id.
+_sums: dict[int, Any] = {}
 
 
 def _leaves(loss: Any) -> tuple[list[Any], bool]:
@@ -31,8 +34,12 @@ def _leaves(loss: Any) -> tuple[list[Any], bool]:
                 leaves.append(tensor)
             elif not is_known(made) or made is None or not is_known(made[1]) or surely(made[0] == "unknown"):
                 is_whole = False
+            elif surely(made[0] == "failing_gradient"):
+                raise made[1][1]
             else:
                 is_whole = _add_operands(tensor, seen, layer) and is_whole
+    if any([key in seen for key in _sums]):
+        record("sum-differentiated")
     return leaves, is_whole
 
 
@@ -43,15 +50,15 @@ def _add_operands(tensor: Any, seen: set[int], layer: list[Any]) -> bool:
             is_whole = False
         elif isinstance(operand, Array) and id(operand) not in seen:
             seen.add(id(operand))
-            if not surely(getattr(operand, "requires_grad", False) is False):
+            has_grad = getattr(operand, "requires_grad", False)
+            if not surely(has_grad is False):
                 layer.append(operand)
-                is_whole = is_whole and is_known(operand.requires_grad)
+                is_whole = is_whole and is_known(has_grad)
     return is_whole
 
 
 def backward(loss: Any) -> list[Any]:
-    """For `Tensor.backward`. Returns the leaves reached; the caller then gives a `grad` to those that have none."""
-    tick()
+    """For `Tensor.backward`. Returns the leaves reached, which the caller then gives a `grad`."""
     leaves, is_whole = _leaves(loss)
     for leaf in leaves:
         _reached[id(leaf)] = leaf
@@ -68,6 +75,15 @@ def backward(loss: Any) -> list[Any]:
     if is_first("backward", here()):
         describe_loss(loss)
     return leaves
+
+
+def summed(total: Any, loss: Any) -> None:
+    """A single number with a gradient is added to `total`, which is another."""
+    fetched = run.fetched_at
+    if surely(total._is_result) and surely(total._time < fetched) and surely(loss._time > fetched):
+        _sums[id(total)] = total
+        if is_first("summed", here()):
+            record("losses-summed", loss=mark(loss))
 
 
 def differentiated(outputs: Any) -> None:
@@ -92,7 +108,7 @@ def escaped(holder: Any) -> None:
     if not is_known(holder):
         return
     run.are_gradients_certain = False
-    if not isinstance(holder, Array):
+    if not is_array(holder):
         kind = "module" if "_modules" in vars(holder) else "other"
         record("escaped", id=id(model_of(holder) if kind == "module" else holder), kind=kind)
     elif (is_parameter(holder) or not surely(holder.requires_grad is False)) and is_first("escaped", here()):
@@ -126,7 +142,17 @@ def group_added(optimizer: Any, parameters: list[Any]) -> None:
 def stepped(optimizer: Any) -> None:
     tick()
     rate_used(optimizer)
-    record("step", optimizer=id(optimizer), has_no_gradients=has_no_gradients(optimizer))
+    record("step", optimizer=id(optimizer), has_own_gradients=_has_own_gradients(optimizer), time=steps())
+
+
+def _has_own_gradients(optimizer: Any) -> bool:
+    """Whether a gradient may have been set by hand. Those that `backward` leaves have no history."""
+    for group in optimizer.param_groups:
+        for parameter in [*group["params"][:1], *group["params"][-1:]]:
+            grad = parameter.grad
+            if not surely(grad is None) and not surely(grad._made is None):
+                return True
+    return False
 
 
 def has_no_gradients(optimizer: Any) -> bool:
@@ -170,7 +196,7 @@ def _summarise() -> None:
             models[id(model_of(owner))] = model_of(owner)
     for model in models.values():
         parameters = [
-            [id(parameter), name, parameter.requires_grad, parameter._time, _built(_owner(parameter))]
+            [id(parameter), name, parameter.requires_grad, parameter._born, _built(_owner(parameter))]
             for name, parameter in model._members("_parameters")
             if is_parameter(parameter)
         ]

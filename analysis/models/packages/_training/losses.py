@@ -72,6 +72,16 @@ def _value_facts(array: Any) -> dict[str, Any]:
     }
 
 
+def _made_at(target: Any) -> Any:
+    """Where a target got its form: in the dataset, if it comes from a batch."""
+    steps = trail(target)
+    batched = [index for index, step in enumerate(steps) if "_column" in vars(step[3])]
+    earlier = (
+        [step for step in steps[batched[0] + 1 :] if step[2] != steps[batched[0]][2]] if batched else steps
+    )
+    return earlier[0][2] if earlier else mark(target)
+
+
 def _is_read_as_ids(steps: list[Any]) -> bool:
     return (
         bool(steps) and steps[-1][0] == "read" and surely(steps[-1][3]._dtype not in ("float32", "float64"))
@@ -81,7 +91,13 @@ def _is_read_as_ids(steps: list[Any]) -> bool:
 def _target_facts(target: Any) -> dict[str, Any]:
     """Its values, and the steps since it was read that may have spoilt them."""
     steps = trail(target)
-    facts = {"shape": _shape(target), "dtype": target._dtype, **_value_facts(target)}
+    facts = {
+        "shape": _shape(target),
+        "dtype": target._dtype,
+        "made": _made_at(target),
+        **_value_facts(target),
+    }
+    facts["is_pooled"] = any(["_column" in vars(step[3]) for step in steps])
     if surely(facts.get("high", 0) > 1):
         facts["paths"] = values.of(target).files(lambda value: value > 1)
     if not _is_read_as_ids(steps):
@@ -100,9 +116,8 @@ def loss_called(name: str, prediction: Any, target: Any, **options: Any) -> None
     if not _has_grad(prediction) or not is_array(target) or not is_first("loss", name, here()):
         return
     is_labelled = name in _CLASSIFYING and not surely(target._is_learned)
-    facts = _target_facts(target) if is_labelled else {"shape": _shape(target)}
-    plain = {key: options.get(key) for key in ("ignore_index", "reduction")}
-    record("loss", name=name, prediction=_prediction_facts(prediction), target=facts, **plain)
+    facts = _target_facts(target) if is_labelled else {"shape": _shape(target), "made": _made_at(target)}
+    record("loss", name=name, prediction=_prediction_facts(prediction), target=facts, **options)
     feed = run.feed
     if facts.get("members") and is_known(feed) and feed is not None and surely(feed.labels is None):
         feed.labels = facts["members"] if surely(facts["occur"]) else None
@@ -170,7 +185,7 @@ def _sides(step: Any) -> Any:
 
 
 def _record_comparisons(loss: Any) -> None:
-    """Finds where a loss that is written out meets its targets, by walking back as far as the model's layers."""
+    """Finds where a written-out loss meets its targets, by walking back as far as the model's layers."""
     waiting = [(loss, None)]
     seen = set()
     for _ in range(_REACH):
@@ -195,7 +210,9 @@ def _is_overlap(step: Any, prediction: dict[str, Any]) -> bool:
 def _record_comparison(step: Any, consumer: Any, prediction: Any, target: Any) -> None:
     facts = _prediction_facts(prediction)
     is_overlap = _is_overlap(step, facts) and consumer == "sum"
-    target_facts = _target_facts(target) if is_overlap else {"shape": _shape(target)}
+    target_facts = (
+        _target_facts(target) if is_overlap else {"shape": _shape(target), "made": _made_at(target)}
+    )
     record("comparison", place=step[2], is_overlap=is_overlap, prediction=facts, target=target_facts)
 
 

@@ -84,27 +84,22 @@ def mode_used(layer: str, is_training: Any) -> None:
         record("mode-used", model=id(model_of(module)), **facts)
 
 
-def _holds_weights(value: Any) -> bool:
-    if not surely(isinstance(value, dict)):
-        return False
-    return any([is_known(key) and str(key).endswith("weight") for key in list(value)[:8]])
+def _weight_key(state: Any) -> Any:
+    keys = list(state)[:8] if surely(isinstance(state, dict)) else []
+    found = [key for key in keys if is_known(key) and isinstance(key, str) and key.endswith("weight")]
+    return found[0] if found else None
 
 
 def checkpoint_read(path: Any, content: Any) -> None:
     """For `torch.load`, with what it returns."""
-    parts = content.values() if surely(isinstance(content, dict)) else []
-    has_weights = _holds_weights(content) or any([_holds_weights(part) for part in parts])
-    record("checkpoint", path=path, has_weights=has_weights)
+    states = [content, *content.values()] if surely(isinstance(content, dict)) else []
+    keys = [key for key in map(_weight_key, states[:16]) if key is not None]
+    record("checkpoint", path=path, key=keys[0] if keys else None)
 
 
 def weights_loaded(module: Any, found: Any = None, lacking: Any = None) -> None:
     """For `Module.load_state_dict`, with how many of the module's keys the state has and lacks."""
     record("weights-loaded", model=id(model_of(module)), found=found, lacking=lacking)
-
-
-def weights_read(module: Any) -> None:
-    """For the outermost `Module.state_dict`."""
-    record("weights-read", model=id(model_of(module)))
 
 
 def state_restored(holder: str) -> None:

@@ -61,6 +61,7 @@ def pass_sized(feed: Feed, length: Any) -> None:
 
 def batch_fetched(feed: Feed, number: Any) -> None:
     run.feed = feed
+    run.fetched_at = steps()
     feed.number = number
     stage("validation" if feed.seems_to_validate else "training" if surely(feed.has_trained) else "data")
     record("batch", loader=id(feed), epoch=feed.current_pass, number=number, length=feed.length)
@@ -92,8 +93,10 @@ def trained() -> None:
         run.training_feed = feed
 
 
-def shuffled_by_epoch(sampler: Any) -> None:
-    record("shuffled-by-epoch", sampler=id(sampler), built=sampler._built, epoch=sampler.epoch)
+def shuffled_by_epoch(feed: Feed, sampler: Any) -> None:
+    record(
+        "shuffled-by-epoch", loader=id(feed), sampler=id(sampler), built=sampler._built, epoch=sampler.epoch
+    )
 
 
 def epoch_set(sampler: Any) -> None:
@@ -120,6 +123,8 @@ def _summarise() -> None:
     feeds = [feed for feed in _feeds if surely(isinstance(feed, Feed)) and not surely(feed.epochs == 0)]
     for feed in feeds:
         record("dataset", role=_role(feed), samples=feed.samples, labels=feed.labels, place=feed.built)
+    if len(feeds) < len(_feeds):
+        record("idle-loader")
     feed = run.training_feed
     if surely(isinstance(feed, Feed)):
         # A loader that is made anew for each epoch does not know how many there were.

@@ -3,8 +3,8 @@
 from typing import Any
 
 import _disk
-from _arrays import items
-from _trainlint import is_known, is_opaque, record, steps, surely
+from _arrays import items, mark
+from _trainlint import is_known, is_opaque, record, surely
 
 from .lineage import MOVES, is_array, path_of, trail
 
@@ -28,15 +28,6 @@ _MIRRORING = {"flip", "rot90", "rotate", "warp"}
 _REPEATS = 3
 
 
-class _Seed:
-    time: Any = 0
-
-
-def seeded() -> None:
-    """A generator of random numbers was put in a given state."""
-    _Seed.time = steps()
-
-
 def _constant(operand: Any) -> Any:
     """A number, or the mean of a few that go by channel. Else `None`."""
     if is_array(operand):
@@ -51,6 +42,8 @@ def _constant(operand: Any) -> Any:
 
 def _linear(operation: str, operands: list[Any]) -> Any:
     """The factor and the offset of a step that is `factor * x + offset`, or `None`."""
+    if operation not in ("add", "sub", "mul", "div", "normalize"):
+        return None
     if not is_array(operands[0]):
         if operation not in ("mul", "add"):
             return None
@@ -78,22 +71,17 @@ def scaling_of(image: Any) -> dict[str, Any]:
         if linear is None:
             return {}
         changes.append({"operation": operation, "place": place, "factor": linear[0], "offset": linear[1]})
-    swaps = [place for operation, _, place, _ in made if operation == "bgr"]
     # A slice or a flip may reverse the channels too.
     is_order_plain = not any([step[0] in ("getitem", "flip") and _may_swap_channels(step) for step in made])
-    return {
-        "stored": made[0][3]._dtype,
-        "read": made[0][2],
-        "changes": changes,
-        "swaps": swaps if is_order_plain else None,
-    }
+    swaps = len([step for step in made if step[0] == "bgr"]) if is_order_plain else None
+    return {"stored": made[0][3]._dtype, "read": made[0][2], "changes": changes, "swaps": swaps}
 
 
 def _may_swap_channels(step: Any) -> bool:
     operation, operands, _, result = step
     if operation == "flip" and is_known(operands[-1]) and isinstance(operands[-1], int):
         return not surely(result._shape[operands[-1]] != 3)
-    return not surely(operands[0]._shape != result._shape)
+    return True
 
 
 def _arrays(sample: Any, depth: int = 0) -> list[Any]:
@@ -128,7 +116,10 @@ def _describe(array: Any) -> dict[str, Any]:
     is_plain = listed is not None and len(listed) <= 256 and all([is_known(item) for item in listed])
     return {
         "shape": list(array._shape) if is_known(array._shape) else None,
+        "dtype": array._dtype,
+        "made": mark(array),
         "path": path_of(array),
+        "changes": scaling_of(array).get("changes"),
         "items": listed if is_plain else None,
         "random": _random_steps(array),
         "mirrorings": _mirrorings(array),
@@ -161,9 +152,10 @@ def surveyed(feed: Any, survey: Any, count: Any) -> None:
     feed.samples = count
     images = [_image_of(sample) for sample in survey.samples.values()]
     dataset = _innermost(feed.dataset)
-    start = steps()
+    record("fetching-again")
     draws = [_draws(survey, position) for position in list(survey.samples)[:2]]
     root = _attribute(dataset, "root")
+    is_path = surely(isinstance(root, str)) or surely(hasattr(root, "__fspath__"))
     record(
         "samples",
         loader=id(feed),
@@ -174,9 +166,7 @@ def surveyed(feed: Any, survey: Any, count: Any) -> None:
         is_whole=survey.is_whole,
         files=[None if image is None else path_of(image) for image in images],
         draws=draws,
-        is_seeded=not surely(_Seed.time < start),
+        source=id(dataset),
         classes=_attribute(dataset, "classes") if _attribute(dataset, "class_to_idx") is not None else None,
-        root=_disk.absolute(root)
-        if surely(isinstance(root, str)) or surely(hasattr(root, "__fspath__"))
-        else None,
+        root=_disk.absolute(root) if is_path else None,
     )

@@ -31,7 +31,7 @@ def rate_used(optimizer: Any) -> None:
 
 
 def _curve(scheduler: Any, start: Any) -> list[Any]:
-    """The rates at evenly spaced steps, up to the last that trained, or none if there is no formula for them."""
+    """The rates at evenly spaced steps, up to the last that trained, if there is a formula for them."""
     end = scheduler.last_epoch
     if not surely(hasattr(type(scheduler), "_builds_on_current_rate")) or not surely(end > start):
         return []

@@ -9,6 +9,7 @@ class Run:
     # The loader that gave the latest batch, and the first that the run trained on.
     feed: Any = None
     training_feed: Any = None
+    fetched_at: Any = 0
     # The latest module that was called from outside all others, and whether that call is still going on.
     module: Any = None
     is_in_call: Any = False
@@ -23,7 +24,7 @@ _done: dict[Any, bool] = {}
 
 
 def is_first(*key: Any) -> bool:
-    """Whether this is the first time that the key is asked about. It spares the trace the same fact at each step."""
+    """Whether the key is asked about for the first time. It spares the trace the same fact at each step."""
     if surely(_done.get(key)):
         return False
     _done[key] = True

@@ -38,9 +38,8 @@ class autocast:
         _set_state(self._is_cpu, self._enabled, self.fast_dtype)
         return self
 
-    def __exit__(self, *exception: Any) -> bool:
+    def __exit__(self, *exception: Any) -> None:
         _set_state(self._is_cpu, *self._outer.pop())
-        return False
 
     def __call__(self, function: Any) -> Any:
         @wraps(function)

@@ -72,8 +72,8 @@ class Optimizer:
             parameters = [parameters]
         elif isinstance(parameters, set):
             raise TypeError(
-                "optimizer parameters need to be organized in ordered collections, but the ordering of tensors "
-                "in sets will change between runs. Please use a list instead."
+                "optimizer parameters need to be organized in ordered collections, but the ordering of "
+                "tensors in sets will change between runs. Please use a list instead."
             )
         parameters = param_group["params"] = _without_names(list(parameters))
         _check_parameters(parameters)
@@ -130,7 +130,8 @@ class Optimizer:
         for group, other in zip(self.param_groups, saved):
             if surely(len(group["params"]) != len(other["params"])):
                 raise _mismatch(
-                    "loaded state dict contains a parameter group that doesn't match the size of optimizer's group"
+                    "loaded state dict contains a parameter group that doesn't match the size of "
+                    "optimizer's group"
                 )
         self.param_groups = [
             {**other, "params": group["params"]} for group, other in zip(self.param_groups, saved)

@@ -99,8 +99,8 @@ class Batches:
         return [min(mixed)] if mixed else []
 
     def stops(self) -> list[int]:
-        """The batches at which the next epoch must stop. Only the first needs to meet every kind."""
-        stops, self._stops = self._stops, []
+        """The batches at which the next epoch must stop. Only the first whole one meets every kind."""
+        stops = [] if surely(self._last in self._made) else self._stops
         return stops if self._failure is None else sorted({*stops, self._failure[0]})
 
     def batch(self, number: Any) -> Any:
@@ -196,7 +196,7 @@ def _among(numbers: list[Any]) -> Any:
 
 
 def _fresh(sample: Any) -> Any:
-    """A copy of the containers of a sample, and of its arrays, which a `collate_fn` or the loop may change."""
+    """A copy of a sample's containers and arrays, which a `collate_fn` or the loop may change."""
     if is_opaque(sample):
         return sample
     if isinstance(sample, Array):

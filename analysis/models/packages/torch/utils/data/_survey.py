@@ -78,7 +78,7 @@ class Survey:
         self.samples: dict[int, Any] = {}
         self.kind_at: dict[int, Any] = {}
         self.kinds: dict[Any, list[int]] = {}
-        # For each slot: what every sample has there, and its least and its greatest integer with their positions.
+        # For each slot: what every sample has there, and its least and greatest integer with their positions.
         self.columns: dict[Any, list[Any]] = {}
         self.extremes: dict[Any, list[tuple[int, int]]] = {}
         # Each as (position, error, files).

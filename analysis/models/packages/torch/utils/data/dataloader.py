@@ -23,7 +23,7 @@ def get_worker_info() -> None:
 
 
 def _take(iterable: Any, most: int) -> list[Any]:
-    """The first items. A loop over a sampler is not cut short by this, since the items are asked for one by one."""
+    """The first items, asked for one by one so that none is skipped."""
     iterator = iter(iterable)
     end = object()
     taken = []
@@ -77,8 +77,8 @@ def _state_of(dataset: Any) -> list[Any]:
 @exact
 class DataLoader:
     __others__ = """
-    multiprocessing_context check_worker_number_rationality pin_memory_device in_order _auto_collation _dataset_kind
-    _index_sampler _get_iterator _iterator _IterableDataset_len_called _DataLoader__initialized
+    multiprocessing_context check_worker_number_rationality pin_memory_device in_order _auto_collation
+    _dataset_kind _index_sampler _get_iterator _iterator _IterableDataset_len_called _DataLoader__initialized
     _DataLoader__multiprocessing_context __orig_bases__ __parameters__
     """
     _batches: Any = None
@@ -108,14 +108,16 @@ class DataLoader:
         self._is_stream = surely(isinstance(dataset, IterableDataset))
         if self._is_stream and surely(shuffle):
             raise ValueError(
-                f"DataLoader with IterableDataset: expected unspecified shuffle option, but got shuffle={shuffle}"
+                "DataLoader with IterableDataset: expected unspecified shuffle option, "
+                f"but got shuffle={shuffle}"
             )
         if surely(sampler is not None) and surely(shuffle):
             raise ValueError(blame("sampler option is mutually exclusive with shuffle", shuffle))
         if surely(batch_sampler is not None):
             if surely(batch_size != 1) or surely(shuffle) or surely(sampler is not None) or surely(drop_last):
                 raise ValueError(
-                    "batch_sampler option is mutually exclusive with batch_size, shuffle, sampler, and drop_last"
+                    "batch_sampler option is mutually exclusive with batch_size, shuffle, sampler, "
+                    "and drop_last"
                 )
             batch_size = None
         if surely(sampler is None):
@@ -163,7 +165,7 @@ class DataLoader:
         is_shuffled = surely(isinstance(sampler, PoolSampler)) and surely(sampler._is_random)
         _training.pass_started(feed, is_shuffled)
         if surely(isinstance(sampler, DistributedSampler)) and is_shuffled:
-            _training.shuffled_by_epoch(sampler)
+            _training.shuffled_by_epoch(feed, sampler)
         if is_opaque(self.dataset):
             lose("the dataset is not known")
             return self._epoch(unknown(int, 1), lambda number: unknown())
@@ -206,7 +208,7 @@ class DataLoader:
         return lambda at: dataset[indices[at]], order
 
     def _by_batch_sampler(self) -> Any:
-        """A batch sampler of the user's own may choose its batches with care, so they are taken as they come."""
+        """The user's own batch sampler may choose its batches with care, so they are taken as they come."""
         if not surely(isinstance(self._batches, list)):
             self._batches = _take(self.batch_sampler, 3)
         groups = self._batches
