@@ -1,0 +1,135 @@
+"""The public names of some modules in torch 2.1."""
+
+NAMES = {
+    "torch": """
+AVG AggregationType AliasDb Any AnyType Argument ArgumentSpec AwaitType BFloat16Storage BFloat16Tensor
+BenchmarkConfig BenchmarkExecutionStats Block BoolStorage BoolTensor BoolType BufferDict ByteStorage
+ByteTensor CallStack Callable Capsule CharStorage CharTensor ClassType Code CompilationUnit
+CompleteArgumentSpec ComplexDoubleStorage ComplexFloatStorage ComplexType ConcreteModuleType
+ConcreteModuleTypeBuilder DeepCopyMemoTable DeserializationStorageContext DeviceObjType Dict DictType
+DisableTorchFunction DisableTorchFunctionSubclass DispatchKey DispatchKeySet DoubleStorage DoubleTensor
+EnumType ErrorReport ExcludeDispatchKeyGuard ExecutionPlan FatalError FileCheck FloatStorage FloatTensor
+FloatType FunctionSchema Future FutureType Generator Gradient Graph GraphExecutorState HalfStorage HalfTensor
+IODescriptor InferredType IntStorage IntTensor IntType InterfaceType JITException List ListType
+LiteScriptModule LockingLogger LoggerBase LongStorage LongTensor ModuleDict Node NoneType NoopLogger
+NumberType OperatorInfo Optional OptionalType PRIVATE_OPS ParameterDict PyObjectType PyTorchFileReader
+PyTorchFileWriter QInt32Storage QInt8Storage QUInt2x4Storage QUInt4x2Storage QUInt8Storage RRefType SUM
+ScriptClass ScriptClassFunction ScriptDict ScriptDictIterator ScriptDictKeyIterator ScriptFunction ScriptList
+ScriptListIterator ScriptMethod ScriptModule ScriptModuleSerializer ScriptObject ScriptObjectProperty
+SerializationStorageContext Set ShortStorage ShortTensor Size StaticModule Storage StorageBase Stream
+StreamObjType StringType SymBool SymBoolType SymFloat SymInt SymIntType TYPE_CHECKING Tag Tensor TensorType
+ThroughputBenchmark TracingState Tuple TupleType Type TypedStorage USE_GLOBAL_DEPS
+USE_RTLD_GLOBAL_WITH_LIBTORCH Union UnionType UntypedStorage Use Value abs abs_ absolute acos acos_ acosh
+acosh_ adaptive_avg_pool1d adaptive_max_pool1d add addbmm addcdiv addcmul addmm addmv addmv_ addr adjoint
+affine_grid_generator alias_copy align_tensors all allclose alpha_dropout alpha_dropout_ amax amin aminmax amp
+angle any ao arange arccos arccos_ arccosh arccosh_ arcsin arcsin_ arcsinh arcsinh_ arctan arctan2 arctan_
+arctanh arctanh_ are_deterministic_algorithms_enabled argmax argmin argsort argwhere as_strided as_strided_
+as_strided_copy as_strided_scatter as_tensor asarray asin asin_ asinh asinh_ atan atan2 atan_ atanh atanh_
+atleast_1d atleast_2d atleast_3d attr autocast autocast_decrement_nesting autocast_increment_nesting autograd
+avg_pool1d backends baddbmm bartlett_window batch_norm batch_norm_backward_elemt batch_norm_backward_reduce
+batch_norm_elemt batch_norm_gather_stats batch_norm_gather_stats_with_counts batch_norm_stats
+batch_norm_update_stats bernoulli bfloat16 bilinear binary_cross_entropy_with_logits bincount binomial bits16
+bits1x8 bits2x4 bits4x2 bits8 bitwise_and bitwise_left_shift bitwise_not bitwise_or bitwise_right_shift
+bitwise_xor blackman_window block_diag bmm bool broadcast_shapes broadcast_tensors broadcast_to bucketize
+builtins can_cast candidate cartesian_prod cat ccol_indices_copy cdist cdouble ceil ceil_ celu celu_ cfloat
+chain_matmul chalf channel_shuffle channels_last channels_last_3d cholesky cholesky_inverse cholesky_solve
+choose_qparams_optimized chunk clamp clamp_ clamp_max clamp_max_ clamp_min clamp_min_ classes classproperty
+clear_autocast_cache clip clip_ clone col_indices_copy column_stack combinations compile
+compiled_with_cxx11_abi compiler complex complex128 complex32 complex64 concat concatenate conj conj_physical
+conj_physical_ constant_pad_nd contiguous_format contrib conv1d conv2d conv3d conv_tbc conv_transpose1d
+conv_transpose2d conv_transpose3d convolution copysign corrcoef cos cos_ cosh cosh_ cosine_embedding_loss
+cosine_similarity count_nonzero cov cpp cpu cross crow_indices_copy ctc_loss ctypes cuda
+cudnn_affine_grid_generator cudnn_batch_norm cudnn_convolution cudnn_convolution_add_relu
+cudnn_convolution_relu cudnn_convolution_transpose cudnn_grid_sampler cudnn_is_acceptable cummax cummin
+cumprod cumsum cumulative_trapezoid default_generator deg2rad deg2rad_ dequantize det detach detach_
+detach_copy device diag diag_embed diagflat diagonal diagonal_copy diagonal_scatter diff digamma dist
+distributed distributions div divide dot double dropout dropout_ dsmm dsplit dstack dtype e eig einsum
+embedding embedding_bag embedding_renorm_ empty empty_like empty_permuted empty_quantized empty_strided
+enable_grad eq equal erf erf_ erfc erfc_ erfinv exp exp2 exp2_ exp_ expand_copy expm1 expm1_ export eye
+fake_quantize_per_channel_affine fake_quantize_per_tensor_affine fbgemm_linear_fp16_weight
+fbgemm_linear_fp16_weight_fp32_activation fbgemm_linear_int8_weight fbgemm_linear_int8_weight_fp32_activation
+fbgemm_linear_quantize_weight fbgemm_pack_gemm_matrix_fp16 fbgemm_pack_quantized_matrix feature_alpha_dropout
+feature_alpha_dropout_ feature_dropout feature_dropout_ fft fill fill_ finfo fix fix_ flatten flip fliplr
+flipud float float16 float32 float64 float8_e4m3fn float8_e5m2 float_power floor floor_ floor_divide fmax fmin
+fmod fork frac frac_ frexp frobenius_norm from_dlpack from_file from_numpy frombuffer full full_like func
+functional fused_moving_avg_obs_fake_quant futures fx gather gcd gcd_ ge geqrf ger get_autocast_cpu_dtype
+get_autocast_gpu_dtype get_autocast_ipu_dtype get_autocast_xla_dtype get_default_dtype
+get_deterministic_debug_mode get_device get_file_path get_float32_matmul_precision get_num_interop_threads
+get_num_threads get_rng_state gradient greater greater_equal grid_sampler grid_sampler_2d grid_sampler_3d
+group_norm gru gru_cell gt half hamming_window hann_window hardshrink has_lapack has_mkl has_openmp
+has_spectral heaviside hinge_embedding_loss histc histogram histogramdd hsmm hsplit hspmm hstack hub hypot i0
+i0_ igamma igammac iinfo imag import_ir_module import_ir_module_from_buffer index_add index_copy index_fill
+index_put index_put_ index_reduce index_select indices_copy inf inference_mode init_num_threads initial_seed
+inner inspect instance_norm int int16 int32 int64 int8 int_repr inverse is_anomaly_check_nan_enabled
+is_anomaly_enabled is_autocast_cache_enabled is_autocast_cpu_enabled is_autocast_enabled
+is_autocast_ipu_enabled is_autocast_xla_enabled is_complex is_conj
+is_deterministic_algorithms_warn_only_enabled is_distributed is_floating_point is_grad_enabled is_inference
+is_inference_mode_enabled is_neg is_nonzero is_same_size is_signed is_storage is_tensor is_vulkan_available
+is_warn_always_enabled isclose isfinite isin isinf isnan isneginf isposinf isreal istft jit kaiser_window
+kl_div kron kthvalue layer_norm layout lcm lcm_ ldexp ldexp_ le legacy_contiguous_format lerp less less_equal
+lgamma library linalg linspace load lobpcg log log10 log10_ log1p log1p_ log2 log2_ log_ log_softmax logaddexp
+logaddexp2 logcumsumexp logdet logical_and logical_not logical_or logical_xor logit logit_ logspace logsumexp
+long lstm lstm_cell lstsq lt lu lu_solve lu_unpack manual_seed margin_ranking_loss masked masked_fill
+masked_scatter masked_select math matmul matrix_exp matrix_power matrix_rank max max_pool1d
+max_pool1d_with_indices max_pool2d max_pool3d maximum mean median memory_format merge_type_from_type_comment
+meshgrid min minimum miopen_batch_norm miopen_convolution miopen_convolution_add_relu miopen_convolution_relu
+miopen_convolution_transpose miopen_depthwise_convolution miopen_rnn mkldnn_adaptive_avg_pool2d
+mkldnn_convolution mkldnn_linear_backward_weights mkldnn_max_pool2d mkldnn_max_pool3d mkldnn_rnn_layer mlu mm
+mode monitor moveaxis movedim mps msort mul multinomial multiply multiprocessing musa mv mvlgamma name nan
+nan_to_num nan_to_num_ nanmean nanmedian nanquantile nansum narrow narrow_copy native_batch_norm
+native_channel_shuffle native_dropout native_group_norm native_layer_norm native_norm ne neg neg_ negative
+negative_ nested nextafter nn no_grad nonzero nonzero_static norm norm_except_dim normal not_equal npu
+nuclear_norm numel obj ones ones_like onnx ops optim orgqr ormqr os outer overrides package pairwise_distance
+parse_ir parse_schema parse_type_comment pca_lowrank pdist per_channel_affine per_channel_affine_float_qparams
+per_channel_symmetric per_tensor_affine per_tensor_symmetric permute permute_copy pi pinverse pixel_shuffle
+pixel_unshuffle platform poisson poisson_nll_loss polar polygamma positive pow prelu
+prepare_multiprocessing_environment preserve_format prod profiler promote_types put py_float py_int
+q_per_channel_axis q_per_channel_scales q_per_channel_zero_points q_scale q_zero_point qint32 qint8 qr qscheme
+quantile quantization quantize_per_channel quantize_per_tensor quantize_per_tensor_dynamic
+quantized_batch_norm quantized_gru quantized_gru_cell quantized_lstm quantized_lstm_cell quantized_max_pool1d
+quantized_max_pool2d quantized_max_pool3d quantized_rnn_relu_cell quantized_rnn_tanh_cell quasirandom quint2x4
+quint4x2 quint8 rad2deg rad2deg_ rand rand_like randint randint_like randn randn_like random randperm range
+ravel read_vitals real reciprocal reciprocal_ relu relu_ remainder renorm repeat_interleave reshape resize_as_
+resize_as_sparse_ resolve_conj resolve_neg result_type return_types rnn_relu rnn_relu_cell rnn_tanh
+rnn_tanh_cell roll rot90 round round_ row_indices_copy row_stack rrelu rrelu_ rsqrt rsqrt_ rsub saddmm save
+scalar_tensor scatter scatter_add scatter_reduce searchsorted seed segment_reduce select select_copy
+select_scatter selu selu_ serialization set_anomaly_enabled set_autocast_cache_enabled set_autocast_cpu_dtype
+set_autocast_cpu_enabled set_autocast_enabled set_autocast_gpu_dtype set_autocast_ipu_dtype
+set_autocast_ipu_enabled set_autocast_xla_dtype set_autocast_xla_enabled set_default_device set_default_dtype
+set_default_tensor_type set_deterministic_debug_mode set_float32_matmul_precision set_flush_denormal
+set_grad_enabled set_num_interop_threads set_num_threads set_printoptions set_rng_state set_vital
+set_warn_always sgn short sigmoid sigmoid_ sign signal signbit sin sin_ sinc sinc_ sinh sinh_ slice_copy
+slice_scatter slogdet smm softmax solve sort sparse sparse_bsc sparse_bsc_tensor sparse_bsr sparse_bsr_tensor
+sparse_compressed_tensor sparse_coo sparse_coo_tensor sparse_csc sparse_csc_tensor sparse_csr
+sparse_csr_tensor special split split_copy split_with_sizes split_with_sizes_copy spmm sqrt sqrt_ square
+square_ squeeze squeeze_copy sspaddmm stack std std_mean stft storage strided sub subtract sum svd svd_lowrank
+swapaxes swapdims sym_constrain_range sym_constrain_range_for_size sym_float sym_int sym_max sym_min sym_not
+symeig sys t t_copy take take_along_dim tan tan_ tanh tanh_ tensor tensor_split tensordot testing textwrap
+threshold threshold_ tile to_dlpack topk torch torch_version trace transpose transpose_copy trapezoid trapz
+triangular_solve tril tril_indices triplet_margin_loss triu triu_indices true_divide trunc trunc_ typename
+types uint8 unbind unbind_copy unflatten unfold_copy unify_type_list unique unique_consecutive unsafe_chunk
+unsafe_split unsafe_split_with_sizes unsqueeze unsqueeze_copy use_deterministic_algorithms utils values_copy
+vander var var_mean vdot version view_as_complex view_as_complex_copy view_as_real view_as_real_copy view_copy
+vitals_enabled vmap vsplit vstack wait where windows xla xlogy xlogy_ zero_ zeros zeros_like
+""",
+    "torch.cuda": """
+Any BFloat16Storage BFloat16Tensor BoolStorage BoolTensor ByteStorage ByteTensor CUDAGraph
+CUDAPluggableAllocator CharStorage CharTensor ComplexDoubleStorage ComplexFloatStorage CudaError
+DeferredCudaCallError Device DoubleStorage DoubleTensor Event ExternalStream FloatStorage FloatTensor
+HalfStorage HalfTensor IntStorage IntTensor List LongStorage LongTensor Optional OutOfMemoryError ShortStorage
+ShortTensor Stream StreamContext Tuple Union amp caching_allocator_alloc caching_allocator_delete
+can_device_access_peer cast change_current_allocator check_error classproperty clock_rate comm contextlib
+cudaStatus cudart current_blas_handle current_device current_stream default_generators default_stream device
+device_count device_of empty_cache error get_allocator_backend get_arch_list get_device_capability
+get_device_name get_device_properties get_gencode_flags get_rng_state get_rng_state_all get_sync_debug_mode
+graph graph_pool_handle graphs has_half has_magma importlib init initial_seed ipc_collect is_available
+is_bf16_supported is_current_stream_capturing is_initialized jiterator list_gpu_processes lru_cache
+make_graphed_callables manual_seed manual_seed_all max_memory_allocated max_memory_cached max_memory_reserved
+mem_get_info memory memory_allocated memory_cached memory_reserved memory_snapshot memory_stats
+memory_stats_as_nested_dict memory_summary memory_usage nccl nvtx os power_draw profiler random
+reset_accumulated_memory_stats reset_max_memory_allocated reset_max_memory_cached reset_peak_memory_stats seed
+seed_all set_device set_per_process_memory_fraction set_rng_state set_rng_state_all set_stream
+set_sync_debug_mode sparse stream streams synchronize sys temperature threading torch traceback utilization
+warnings
+""",
+}
