@@ -53,7 +53,7 @@ def _is_mask(part: Any) -> bool:
 
 
 def _parts(array: Any, index: Any) -> Any:
-    """The index as a list of numbers, slices, `None`, ellipses and arrays, or `None` if its form is unknown."""
+    """The numbers, slices, `None`, ellipses and arrays of an index, or `None` if its form is unknown."""
     if is_opaque(index):
         return None
     if not isinstance(index, tuple):
@@ -180,7 +180,7 @@ def _bound(value: Any) -> Any:
 
 
 def _pick(array: Any, part: Any, axis: int, strides: Any, place: int) -> tuple[Any, Any]:
-    """The shape that one array of an index gives, and the offsets that it chooses if they are wanted and known."""
+    """The shape that one array of an index gives, and its offsets if they are wanted and known."""
     shape = array._shape
     listed = known_items(part)
     if _is_mask(part):

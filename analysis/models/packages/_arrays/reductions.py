@@ -96,7 +96,7 @@ def rows(array: Any, axes: Any) -> Any:
 
 
 def along(array: Any, operation: str, axis: Any, length: Any, dtype: Any, function: Any) -> Any:
-    """Replaces each row along an axis with `function(row)`, which has that length, or is `None` if unknown."""
+    """Replaces each row along an axis with `function(row)`, which has that length or is `None`."""
     old = array._shape
     if not is_known(old) or not is_known(axis) or not old:
         return array._derive(operation, (array,), old if length is None else unknown(), dtype)
@@ -150,7 +150,7 @@ def vector(like: Any, operation: str, flat: Any, dtype: Any = None, length: Any 
 
 
 def unique(array: Any) -> tuple[Any, Any, Any, Any]:
-    """The distinct items in order, where each first occurs, which of them each item is, and how many each has."""
+    """The distinct items in order, where each first occurs, which of them each item is, and their counts."""
     flat = known_items(array)
     if flat is None or not _is_ordered(flat):
         distinct = vector(array, "unique", _exact_members(array))

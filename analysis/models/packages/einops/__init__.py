@@ -59,8 +59,9 @@ def _apply(tensor: Any, pattern: Any, kind: str, operation: Any, given: Any) -> 
     sizes = dict(given)
     fault = _read_sizes(_groups(left), tensor._shape, sizes) if is_known(tensor._shape) else None
     if fault is not None:
-        text = f' Error while processing {kind}-reduction pattern "{pattern}".\n Input tensor shape: {tensor.shape}. '
-        raise failure(EinopsError(f"{text}Additional info: {given}.\n {fault}"), "shape-mismatch", tensor)
+        text = f' Error while processing {kind}-reduction pattern "{pattern}".\n'
+        text += f" Input tensor shape: {tensor.shape}. Additional info: {given}.\n {fault}"
+        raise failure(EinopsError(text), "shape-mismatch", tensor)
     shape: list[Any] = []
     for group in _groups(right):
         if group != ["..."]:

@@ -28,12 +28,8 @@ def missing(name: str) -> Any:
     if name in _ALIASES:
         is_back = name in ("bool", "long") and at_least("numpy", 2, 0)
         if at_least("numpy", 1, 24) and not is_back:
-            raise AttributeError(
-                absent
-                if name == "long"
-                else f"{absent}.\n`np.{name}` was a deprecated alias for the builtin `{name}`. To avoid this error in "
-                f"existing code, use `{name}` by itself."
-            )
+            advice = f".\n`np.{name}` was a deprecated alias for the builtin `{name}`."
+            raise AttributeError(absent if name == "long" else absent + advice)
         return _ALIASES[name]
     if name in _RENAMED:
         successor, value = _RENAMED[name]

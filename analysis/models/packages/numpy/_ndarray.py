@@ -25,7 +25,7 @@ from numpy._dtypes import is_exact, name_of
 
 _numpy = import_module("numpy")
 _OTHERS = (
-    "argpartition base byteswap choose compress conj conjugate ctypes data device dump dumps flags flat "
+    "argpartition base byteswap choose compress conj conjugate ctypes data device dump dumps flags "
     "getfield imag itemset mT newbyteorder partition put real resize setfield strides to_device tobytes "
     "tofile tostring __array_interface__"
 ).split()
@@ -77,6 +77,10 @@ class ndarray(Array):
     @property
     def nbytes(self) -> Any:
         return self.size * self.itemsize
+
+    @property
+    def flat(self) -> Any:
+        return self.ravel()
 
     def astype(self, dtype: Any, order: Any = "K", casting: Any = "unsafe", copy: Any = True) -> Any:
         kind = name_of(dtype, "float64")
@@ -341,7 +345,7 @@ def axes_of(array: Any, axes: Any, added: int = 0) -> Any:
 
 
 def is_foreign(value: Any) -> bool:
-    """Whether NumPy may leave the work to the value, or give a result of its class, as for a tensor or a table."""
+    """Whether NumPy may give a result of the value's class, as it does for a tensor or a table."""
     if is_opaque(value):
         return True
     if isinstance(value, Array):
@@ -372,7 +376,7 @@ def method(names: str) -> Any:
 
 
 def on_array(names: str, methods: str = "") -> Any:
-    """For a function whose first argument is an array: adds it to `numpy`, where it takes anything like one."""
+    """Adds a function of an array to `numpy`, where it takes anything like an array."""
 
     def register(definition: Any) -> Any:
         def converting(a: Any, *arguments: Any, **options: Any) -> Any:

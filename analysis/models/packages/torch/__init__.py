@@ -59,8 +59,8 @@ _ELSEWHERE = {
     "torch.amp": "autocast GradScaler",
     "torch.nn.functional": (
         "conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d layer_norm "
-    )
-    "group_norm cosine_similarity pairwise_distance pixel_shuffle pixel_unshuffle max_pool2d",
+        "group_norm cosine_similarity pairwise_distance pixel_shuffle pixel_unshuffle max_pool2d"
+    ),
 }
 
 

@@ -28,7 +28,7 @@ _DRAWN = 4
 
 
 def _configured(tensor: Any, options: Any) -> Any:
-    """Applies `requires_grad`, the one option of a new tensor that is left once it has a dtype and a device."""
+    """Applies `requires_grad` to a new tensor, which has its dtype and device already."""
     if options and "requires_grad" in options:
         tensor.requires_grad_(options["requires_grad"])
     return tensor

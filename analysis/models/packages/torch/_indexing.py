@@ -10,7 +10,7 @@ from _releases import at_least, before
 from _trainlint import is_known, is_opaque, sequence, surely, unknown
 from torch._dtypes import INEXACT, SCALAR_NAMES
 from torch._pointwise import broadcast_shapes, with_in_place
-from torch._shapes import unexpandable
+from torch._repeats import unexpandable
 from torch._strides import known_strides
 from torch._tensor import (
     Tensor,

@@ -43,7 +43,7 @@ def broadcast_shapes(first: Any, second: Any, *sides: Any) -> Any:
 
 
 def result_dtype(first: Any, second: Any) -> Any:
-    """A tensor with axes outranks one without, and that a number, unless the lesser is of a higher category."""
+    """A tensor with axes outranks one without, and that a number, unless the lesser has a higher category."""
     one, one_rank = _ranked_dtype(first)
     other, other_rank = _ranked_dtype(second)
     if not is_known(one) or not is_known(other):

@@ -40,7 +40,7 @@ def _product_dtype(first: Any, second: Any, is_batched: bool) -> Any:
 
 
 def _unfitting(first: Any, second: Any, batch: Any) -> Any:
-    """torch folds the leading axes into the rows of one matrix where it can, and words the error accordingly."""
+    """torch folds the leading axes into one matrix where it can, and words the error accordingly."""
     one, other = first._shape, second._shape
     rows = first.numel() // one[-1] if surely(one[-1] != 0) else any_size()
     if len(one) == 1 and len(other) == 1:
