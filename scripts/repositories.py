@@ -1,4 +1,4 @@
-"""Checks out the text files of pinned public repositories, outside the checkout. None of their code is run."""
+"""Checks out the text files of pinned public repositories. None of their code is run."""
 
 import csv
 import subprocess

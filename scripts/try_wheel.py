@@ -11,7 +11,15 @@ import venv
 from pathlib import Path
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples"
-EXPECTED_RULES = {"excessive-workers", "head-classes-disagree", "missing-ignore-index", "numpy-in-loss"}
+# Exactly these. The other tests run an unoptimised build, so only this one would see a fault of the optimiser.
+EXPECTED_RULES = [
+    "excessive-workers",
+    "head-classes-disagree",
+    "host-copy-in-loss",
+    "ineffective-override",
+    "missing-ignore-index",
+    "numpy-in-loss",
+]
 
 
 def main() -> None:
@@ -32,8 +40,9 @@ def main() -> None:
     if run.returncode != 1:
         sys.exit(f"error: trainlint exited with {run.returncode}, where findings give 1")
     findings = json.loads(run.stdout)
-    if missing := EXPECTED_RULES - {finding["rule"] for finding in findings}:
-        sys.exit(f"error: the example was not reported for {', '.join(sorted(missing))}")
+    rules = sorted(finding["rule"] for finding in findings)
+    if rules != EXPECTED_RULES:
+        sys.exit(f"error: the example was reported for {rules}, and not for {EXPECTED_RULES}")
     print(f"{wheel.name} installs, and reports {len(findings)} findings in the example")
 
 

@@ -105,14 +105,19 @@ impl<'t> Parser<'t> {
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
-        let is_there = self.is_at(text);
-        self.position += usize::from(is_there);
-        is_there
+        self.step_if(self.is_at(text))
     }
 
     pub fn eat_kind(&mut self, kind: Kind) -> bool {
-        let is_there = self.is_at_kind(kind);
-        self.position += usize::from(is_there);
+        self.step_if(self.is_at_kind(kind))
+    }
+
+    /// It must branch. With `position += usize::from(is_there)`, an optimised build by Rust 1.95 loses the step:
+    /// its `SimplifyComparisonIntegral` pass drops a comparison that is both added and branched on.
+    fn step_if(&mut self, is_there: bool) -> bool {
+        if is_there {
+            self.position += 1;
+        }
         is_there
     }
 
