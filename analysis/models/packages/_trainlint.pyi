@@ -8,6 +8,7 @@ _T = TypeVar("_T")
 # The command.
 NO_DATA: bool
 RANKS: int
+MODULES: dict[str, Any]
 
 def arguments() -> list[str]:
     """`sys.argv` at the start. Each word carries its place."""
@@ -17,6 +18,9 @@ def variables() -> dict[str, str]:
 
 def start_folder() -> str:
     """The absolute working folder at the start, with forward slashes."""
+
+def search_path() -> list[str]:
+    """`sys.path` itself."""
 
 def version(package: str) -> str | None:
     """The version that is installed, such as `2.1.2`."""
@@ -36,6 +40,15 @@ def is_known(value: object) -> bool:
 
 def is_opaque(value: object) -> bool:
     """Whether not even its type is known. `isinstance` of such a value is unknown."""
+
+def is_outcome(value: object) -> bool:
+    """Whether it is an outcome, or a list that holds one."""
+
+def numpy_scalar(number: _T) -> _T:
+    """The number as one of NumPy's scalars, which it stays through arithmetic."""
+
+def handed_out() -> list[Any]:
+    """The texts and paths that unknown functions were given, and may have made."""
 
 def bounds(value: object) -> tuple[Any, Any]:
     """The least and the greatest that a number can be. Either may be `None`."""

@@ -1,8 +1,16 @@
 //! From a command to a trace of what the run would do.
 
+mod documents;
+mod facts;
+mod follow;
 mod formats;
+mod host;
 mod launch;
+mod models;
+mod patterns;
+mod primitives;
 mod trace;
 
+pub use self::follow::{Options, follow};
 pub use self::launch::{Entry, Launch, Word};
 pub use self::trace::{Crash, Datum, Event, Fact, Gap, Origin, Stage, Trace};

@@ -16,8 +16,12 @@ pub struct Trace {
     pub is_complete: bool,
     /// The user's Python files that would run.
     pub files: Vec<PathBuf>,
+    /// The names of the user's functions that would be called, where they are defined.
+    pub functions: Vec<Location>,
     /// What `print` would show, with `?` for what is unknown.
     pub printed: String,
+    /// For whoever works on the models: the exceptions that they raised by accident.
+    pub remarks: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

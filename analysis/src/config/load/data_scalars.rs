@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::config::Data;
 
-pub(super) fn json_scalar(text: &str) -> Data {
+pub(crate) fn json_scalar(text: &str) -> Data {
     match text {
         "null" => Data::None,
         "true" | "false" => Data::Bool(text == "true"),
@@ -18,7 +18,7 @@ pub(super) fn json_scalar(text: &str) -> Data {
 }
 
 /// PyYAML follows YAML 1.1, in which `yes` is true, `010` is eight and `1e-3` is a string.
-pub(super) fn yaml_scalar(text: &str) -> Data {
+pub(crate) fn yaml_scalar(text: &str) -> Data {
     static FORMS: LazyLock<Regex> = LazyLock::new(|| {
         let integer = "[-+]?(?:0b[01_]+|0x[0-9a-fA-F_]+|0[0-7_]*|[1-9][0-9_]*)";
         let float = r"(?:[-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)(?:[eE][-+][0-9]+)?";

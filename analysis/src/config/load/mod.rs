@@ -13,10 +13,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 pub use self::data_file::is_data_file;
+pub(crate) use self::data_scalars::{json_scalar, yaml_scalar};
 use self::header::Header;
 pub(super) use self::header::is_read_base;
 pub use self::inherit::is_loadable;
 use self::python_file::PythonFile;
+pub(crate) use self::python_file::is_standard_module;
 use super::substitute::Templates;
 use super::{
     Assignment, BASE_KEY, Config, Data, Dict, Entry, Generation, Limit, Mode, ObjectKind, Problem,

@@ -163,7 +163,7 @@ fn problem(Failure { location, cause }: Failure) -> Problem {
 }
 
 /// Whether mmengine really imports this module in a lazy config, instead of making a reference to it.
-pub(super) fn is_standard_module(module: &str) -> bool {
+pub(crate) fn is_standard_module(module: &str) -> bool {
     let package = module.split('.').next().unwrap_or(module);
     module.starts_with("mmengine.config") || is_among(package, include_str!("standard-modules.txt"))
 }

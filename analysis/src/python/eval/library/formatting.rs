@@ -7,9 +7,8 @@ use regex::Regex;
 use super::super::Interpreter;
 use super::super::calls::Arguments;
 use super::super::heap::{Kind, SequenceKind, Val};
-use super::format_spec::Spec;
 use crate::python::value::python_repr;
-use crate::python::value::{Data, Key};
+use crate::python::value::{Data, Key, Spec};
 
 static PERCENT_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:\(([^()]*)\))?([-+ 0]*)([0-9]*)(?:\.([0-9]+))?([sdirfFeEgGxXo%])")

@@ -2,7 +2,6 @@
 
 mod builtins;
 mod dicts;
-mod format_spec;
 mod formatting;
 mod modules;
 mod numbers;

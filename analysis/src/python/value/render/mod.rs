@@ -5,6 +5,6 @@ mod scalars;
 mod text;
 
 pub use self::scalars::is_identifier;
-pub(crate) use self::scalars::{float_repr, scientific};
+pub(crate) use self::scalars::{float_repr, scientific, write_str_repr};
 pub use self::text::assignment_text;
 pub(crate) use self::text::{key_repr, python_repr, unknown_text};

@@ -26,7 +26,7 @@ pub(crate) fn scientific(text: &str) -> String {
 }
 
 /// Control and invisible characters are escaped, so the result is safe to show in a terminal.
-pub(super) fn write_str_repr(out: &mut String, text: &str) {
+pub(crate) fn write_str_repr(out: &mut String, text: &str) {
     let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     out.push(quote);
     for letter in text.chars() {

@@ -16,7 +16,7 @@ static SPEC: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Default, PartialEq, Eq)]
-pub(super) struct Spec {
+pub(crate) struct Spec {
     fill: Option<char>,
     align: Option<char>,
     sign: Option<char>,

@@ -1,0 +1,330 @@
+//! Functions, their frames, and calls of anything.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+use text_size::TextRange;
+
+use super::binding::Signature;
+use super::classes::Class;
+use super::containers::{Dict, Entry};
+use super::generators::Generator;
+use super::statements::Flow;
+use super::value::{Descriptor, Text, hash_of};
+use super::{Code, Iter, Kind, MAX_DEPTH, Of, Outcome, Provenance, Site, Stop, Unknown, Value, Vm};
+use crate::python::syntax::{ExprId, Param, StmtId, StmtKind};
+
+/// Enough to hold the few folders that loggers and downloads make.
+const MAX_HANDED_OUT: usize = 500;
+
+#[derive(Clone, Default)]
+pub(crate) struct Arguments {
+    pub positional: SmallVec<[Value; 4]>,
+    pub keywords: Vec<Entry>,
+    /// A `*` of something open-ended may give more.
+    pub has_more: bool,
+    pub has_more_keywords: bool,
+}
+
+impl Arguments {
+    pub fn of(positional: impl IntoIterator<Item = Value>) -> Self {
+        Self { positional: positional.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn keyword(&self, name: &str) -> Option<&Value> {
+        self.keywords.iter().find(|entry| entry.hash == hash_of(name)).map(|entry| &entry.value)
+    }
+
+    /// The argument at a position or of a name, unless it is `None`.
+    pub fn optional(&self, position: usize, name: &str) -> Option<&Value> {
+        self.positional.get(position).or_else(|| self.keyword(name)).filter(|value| !value.is_none())
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.positional.iter().chain(self.keywords.iter().map(|entry| &entry.value))
+    }
+}
+
+/// The class that a function is defined in, which is made only after its functions.
+pub(super) type Owner = Rc<OnceCell<Rc<Class>>>;
+
+pub(crate) struct Function {
+    pub(super) code: Rc<Code>,
+    pub(super) name: Rc<Text>,
+    /// Of its name, or of a whole lambda.
+    range: TextRange,
+    pub(super) signature: Rc<Signature>,
+    /// By parameter.
+    pub(super) defaults: Vec<Option<Value>>,
+    body: Body,
+    pub(super) globals: Rc<Dict>,
+    enclosing: Option<Rc<Scope>>,
+    pub(super) owner: Option<Owner>,
+    pub(super) attributes: Rc<Dict>,
+    /// It is a model that accepts all that the real function does.
+    pub(super) is_exact: Cell<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Body {
+    Def(StmtId),
+    Lambda(ExprId),
+}
+
+impl Function {
+    pub(super) fn site(&self) -> Site {
+        Site { code: self.code.number, range: self.range }
+    }
+
+    pub(super) fn qualified_name(&self) -> String {
+        let class = self.owner.as_ref().and_then(|owner| owner.get());
+        class.map_or_else(|| self.name.to_string(), |class| format!("{}.{}", &**class.name, &**self.name))
+    }
+}
+
+/// The variables of the functions around a function, innermost first.
+pub(super) struct Scope {
+    pub variables: Rc<Dict>,
+    pub outer: Option<Rc<Scope>>,
+}
+
+pub(crate) struct Frame {
+    pub(super) code: Rc<Code>,
+    pub(super) variables: Rc<Dict>,
+    pub(super) enclosing: Option<Rc<Scope>>,
+    pub(super) globals: Rc<Dict>,
+    pub(super) owner: Option<Owner>,
+    pub(super) is_class_body: bool,
+    /// The first argument of a method, for `super()`.
+    pub(super) receiver: Option<Value>,
+    /// Where the names that are `global` or `nonlocal` live.
+    pub(super) redirects: Vec<(u64, Rc<Dict>)>,
+    /// What it would have returned by now, had an unknown test gone the other way, and whether that was an outcome.
+    pub(super) other_results: Vec<(Value, bool)>,
+    /// Likewise, of the innermost loop.
+    pub(super) may_have_broken: bool,
+    pub(super) may_have_continued: bool,
+}
+
+impl Frame {
+    pub(super) fn new(code: &Rc<Code>, variables: Rc<Dict>, globals: &Rc<Dict>) -> Self {
+        Self {
+            code: Rc::clone(code),
+            variables,
+            enclosing: None,
+            globals: Rc::clone(globals),
+            owner: None,
+            is_class_body: false,
+            receiver: None,
+            redirects: Vec::new(),
+            other_results: Vec::new(),
+            may_have_broken: false,
+            may_have_continued: false,
+        }
+    }
+
+    /// For a loop that no code has written.
+    pub(super) fn detached(vm: &Vm) -> Self {
+        Self::new(&vm.codes[0], Rc::clone(&vm.builtins), &vm.builtins)
+    }
+
+    /// What code that is nested in this frame can see, apart from the globals.
+    pub(super) fn scope(&self) -> Option<Rc<Scope>> {
+        if self.is_class_body || Rc::ptr_eq(&self.variables, &self.globals) {
+            return self.enclosing.clone();
+        }
+        Some(Rc::new(Scope { variables: Rc::clone(&self.variables), outer: self.enclosing.clone() }))
+    }
+}
+
+impl Vm {
+    pub(super) fn define(
+        &mut self,
+        frame: &mut Frame,
+        name: &str,
+        range: TextRange,
+        params: &[Param],
+        body: Body,
+    ) -> Outcome<Value> {
+        let code = Rc::clone(&frame.code);
+        let signature = Rc::clone(
+            code.signatures
+                .borrow_mut()
+                .entry(range)
+                .or_insert_with(|| Rc::new(Signature::new(&code.tree, params))),
+        );
+        let defaults =
+            params.iter().map(|param| param.default.map(|it| self.eval(frame, &code, it)).transpose());
+        let function = Function {
+            defaults: defaults.collect::<Outcome<_>>()?,
+            name: Text::new(name),
+            range,
+            signature,
+            body,
+            globals: Rc::clone(&frame.globals),
+            enclosing: frame.scope(),
+            owner: frame.owner.clone(),
+            attributes: Dict::new(),
+            is_exact: Cell::new(false),
+            code,
+        };
+        Ok(Kind::Function(Rc::new(function)).into())
+    }
+
+    pub fn call(&mut self, callee: &Value, arguments: impl IntoIterator<Item = Value>) -> Outcome<Value> {
+        self.call_with(callee, None, Arguments::of(arguments))
+    }
+
+    /// The `receiver` comes before the other arguments.
+    pub(super) fn call_with(
+        &mut self,
+        callee: &Value,
+        receiver: Option<Value>,
+        mut arguments: Arguments,
+    ) -> Outcome<Value> {
+        if let Kind::Function(function) = &callee.kind {
+            return match self.run_function(function, receiver, arguments) {
+                Err(stop) if stop.is_accident() => self.after_accident(function, stop),
+                result => result,
+            };
+        }
+        arguments.positional.insert_many(0, receiver);
+        match &callee.kind {
+            Kind::Native(native) => (native.run)(self, native.name, arguments),
+            Kind::Method(parts) => self.call_with(&parts[0], Some(parts[1].clone()), arguments),
+            Kind::Class(class) => self.instantiate(class, arguments),
+            Kind::Unknown(unknown) => self.call_unknown(unknown, &arguments),
+            Kind::Descriptor(descriptor) if !matches!(**descriptor, Descriptor::Property { .. }) => {
+                let function = self.bind_attribute(callee.clone(), None, &self.types.object.clone())?;
+                self.call_with(&function, None, arguments)
+            }
+            _ => {
+                let method = match self.special(callee, "__call__") {
+                    Some(method) if matches!(method.kind, Kind::Function(_)) => {
+                        return self.call_with(&method, Some(callee.clone()), arguments);
+                    }
+                    Some(method) => self.bind_attribute(method, Some(callee), &self.class_of(callee))?,
+                    None => self.unsupported(callee, "__call__", "'{}' object is not callable")?,
+                };
+                self.nested(Value::unknown(), |vm| vm.call_with(&method, None, arguments))
+            }
+        }
+    }
+
+    /// A model's accident costs the call by which other code entered the model.
+    #[cold]
+    fn after_accident(&mut self, function: &Function, stop: Stop) -> Outcome<Value> {
+        // These are how such a method answers, and it often lets another object give the answer.
+        let answers = [("__getattr__", "AttributeError"), ("__next__", "StopIteration")];
+        if answers.iter().any(|(name, class)| **function.name == **name && stop.is(class)) {
+            return Err(stop.certain());
+        }
+        if self.is_in_model() {
+            return Err(stop);
+        }
+        Ok(self.excuse(&stop, &format!("`{}`", function.qualified_name())))
+    }
+
+    pub(super) fn call_unknown(&mut self, callee: &Unknown, arguments: &Arguments) -> Outcome<Value> {
+        for value in arguments.values() {
+            let is_path = value.as_str().is_some() || self.special(value, "__fspath__").is_some();
+            if is_path
+                && self.handed_out.len() < MAX_HANDED_OUT
+                && !self.handed_out.iter().any(|it| it.is(value))
+            {
+                self.handed_out.push(value.clone());
+            }
+        }
+        if callee.of == Of::Anything {
+            arguments.values().try_for_each(|value| self.escape(value))?;
+            if let Some(name) = &callee.hint {
+                self.lose(&format!("`{name}` is not known"));
+            }
+        }
+        Ok(callee.part().into())
+    }
+
+    /// Starts to run other code. Gives what [`Self::leave`] needs.
+    #[inline]
+    pub(super) fn enter(&mut self, code: &Code) -> Outcome<(u32, u32)> {
+        self.spend(2)?;
+        if self.callers.len() >= MAX_DEPTH {
+            return Err(self.give_up("the calls are nested too deeply to follow"));
+        }
+        self.callers.push(self.site);
+        self.site = Site { code: code.number, range: TextRange::default() };
+        Ok((std::mem::take(&mut self.attempts), std::mem::take(&mut self.nesting)))
+    }
+
+    #[inline]
+    pub(super) fn leave(&mut self, caller: (u32, u32)) {
+        (self.attempts, self.nesting) = caller;
+        self.site = self.callers.pop().unwrap_or_default();
+    }
+
+    fn run_function(
+        &mut self,
+        function: &Rc<Function>,
+        receiver: Option<Value>,
+        arguments: Arguments,
+    ) -> Outcome<Value> {
+        let (variables, code) = (self.bind(function, receiver, arguments)?, &function.code);
+        let receiver = function.owner.as_ref().and_then(|_| Some(variables.entries().first()?.value.clone()));
+        let mut frame = Frame::new(code, Dict::of(variables), &function.globals);
+        (frame.enclosing, frame.owner, frame.receiver) =
+            (function.enclosing.clone(), function.owner.clone(), receiver);
+        if code.provenance == Provenance::Own {
+            self.entered.insert(function.site());
+        }
+        let body = match function.body {
+            Body::Def(stmt) => match &code.tree[stmt].kind {
+                StmtKind::Function(definition) => &*definition.body,
+                _ => &[],
+            },
+            Body::Lambda(_) => &[],
+        };
+        if code.yields(body) {
+            return Ok(Iter::Generator(Box::new(Generator::new(frame, body))).into());
+        }
+        let (start, counted) = (self.steps, self.profile.as_ref().map(|_| self.profiled));
+        let caller = self.enter(code)?;
+        let mut result = match function.body {
+            Body::Lambda(expr) => self.eval(&mut frame, code, expr),
+            Body::Def(_) => self
+                .block(&mut frame, code, body)
+                .map(|flow| if let Flow::Return(value) = flow { value } else { Value::NONE }),
+        };
+        if !frame.other_results.is_empty() {
+            result = self.with_other_results(&frame, result);
+        }
+        self.leave(caller);
+        if let (Some(profile), Some(counted)) = (&mut self.profile, counted) {
+            *profile.entry(function.site()).or_default() +=
+                (self.steps - start).saturating_sub(self.profiled - counted);
+            self.profiled = counted + (self.steps - start);
+        }
+        result
+    }
+
+    /// Past a `return` that an unknown decides, an exception is in doubt. A bare one in the user's code only gives
+    /// up on the work, and the run that does the work is the one to follow.
+    fn with_other_results(&mut self, frame: &Frame, result: Outcome<Value>) -> Outcome<Value> {
+        let is_own = frame.code.provenance == Provenance::Own;
+        let casts_doubt = |(other, is_outcome): &(Value, bool)| !(*is_outcome || (is_own && other.is_none()));
+        let mut merged = match result {
+            Ok(value) => value,
+            Err(stop @ Stop::Raise(_))
+                if self.is_guard(&stop) || frame.other_results.iter().any(casts_doubt) =>
+            {
+                self.note_dropped(&stop);
+                Value::NONE
+            }
+            Err(stop) => return Err(stop),
+        };
+        for (other, is_outcome) in frame.other_results.iter().rev() {
+            merged = self.merge(&merged, other, *is_outcome)?;
+        }
+        Ok(merged)
+    }
+}

@@ -1,0 +1,162 @@
+//! The two things that can change: a list of items, and a table of entries. Variables and attributes are tables too.
+
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Value;
+use super::iterators::alike;
+use super::value::{Text, hash_of};
+
+/// Up to this size, a table is searched faster without an index.
+const SMALL_TABLE: usize = 16;
+
+thread_local! {
+    /// The number of the newest layer of the journal. It is not in the `Vm`, so that values can be made without one.
+    pub(super) static CLOCK: Cell<u32> = const { Cell::new(0) };
+}
+
+pub(crate) type List = Shared<Items>;
+pub(crate) type Dict = Shared<Table>;
+
+/// It is changed through `Vm::edit`, so that the change can be undone.
+pub(crate) struct Shared<T> {
+    contents: RefCell<T>,
+    /// The layer of the journal in which it was made or last saved.
+    pub(super) stamp: Cell<u32>,
+}
+
+impl<T: Default> Shared<T> {
+    pub fn new() -> Rc<Self> {
+        Self::of(T::default())
+    }
+
+    pub fn of(contents: T) -> Rc<Self> {
+        Rc::new(Self { contents: RefCell::new(contents), stamp: Cell::new(CLOCK.get()) })
+    }
+
+    #[inline]
+    pub fn read(&self) -> Ref<'_, T> {
+        self.contents.borrow()
+    }
+
+    /// For one that the program has not seen yet, whose changes need no undoing.
+    #[inline]
+    pub fn unshared(&self) -> RefMut<'_, T> {
+        self.contents.borrow_mut()
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Items {
+    pub items: Vec<Value>,
+    /// It may hold any number of further items, like those that it has.
+    pub is_open: bool,
+}
+
+impl Items {
+    /// Behind an unknown number of items its position is unknown, so it only shows what they are like.
+    #[inline]
+    pub fn push(&mut self, item: Value) {
+        self.items.push(if self.is_open { alike(Some(&item)) } else { item });
+    }
+
+    pub fn extend(&mut self, others: Self) {
+        let is_opaque = others.is_open && others.items.is_empty();
+        others.items.into_iter().chain(is_opaque.then(Value::unknown)).for_each(|item| self.push(item));
+        self.is_open |= others.is_open;
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub hash: u64,
+    pub key: Value,
+    pub value: Value,
+}
+
+/// Keys are told apart by their 64-bit hashes alone, so that a lookup never has to run Python code.
+#[derive(Clone, Default)]
+pub(crate) struct Table {
+    entries: Vec<Entry>,
+    index: FxHashMap<u64, u32>,
+    /// A key that it lacks is unknown, not absent.
+    pub is_open: bool,
+    pub is_of_class: bool,
+    /// The program has used it as a dict, so its keys are data and not names in the code.
+    pub is_data: bool,
+}
+
+impl Table {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { entries: Vec::with_capacity(capacity), ..Self::default() }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    #[inline]
+    fn position(&self, hash: u64) -> Option<usize> {
+        if self.index.is_empty() {
+            return self.entries.iter().position(|entry| entry.hash == hash);
+        }
+        self.index.get(&hash).map(|&position| position as usize)
+    }
+
+    #[inline]
+    pub fn entry(&self, hash: u64) -> Option<&Entry> {
+        self.position(hash).map(|position| &self.entries[position])
+    }
+
+    #[inline]
+    pub fn get(&self, hash: u64) -> Option<Value> {
+        self.entry(hash).map(|entry| entry.value.clone())
+    }
+
+    pub fn named(&self, name: &str) -> Option<Value> {
+        self.get(hash_of(name))
+    }
+
+    #[inline]
+    pub fn set(&mut self, hash: u64, key: impl FnOnce() -> Value, value: Value) {
+        match self.position(hash) {
+            Some(position) => self.entries[position].value = value,
+            None => self.push(Entry { hash, key: key(), value }),
+        }
+    }
+
+    /// Adds an entry whose key is new.
+    #[inline]
+    pub fn push(&mut self, entry: Entry) {
+        if !self.index.is_empty() {
+            self.index.insert(entry.hash, self.entries.len() as u32);
+        }
+        self.entries.push(entry);
+        self.reindex();
+    }
+
+    #[inline]
+    pub fn set_name(&mut self, name: &Rc<Text>, value: Value) {
+        self.set(name.hash, || name.into(), value);
+    }
+
+    pub fn insert(&mut self, entry: Entry) {
+        self.set(entry.hash, || entry.key, entry.value);
+    }
+
+    pub fn remove(&mut self, hash: u64) -> Option<Entry> {
+        let entry = self.entries.remove(self.position(hash)?);
+        self.index.clear();
+        self.reindex();
+        Some(entry)
+    }
+
+    #[inline]
+    fn reindex(&mut self) {
+        if self.entries.len() > SMALL_TABLE && self.index.is_empty() {
+            self.index.extend(self.entries.iter().zip(0..).map(|(entry, position)| (entry.hash, position)));
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Modules, and the statements that import them.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::calls::Frame;
+use super::containers::Dict;
+use super::value::Text;
+use super::{Code, Kind, Of, Outcome, Provenance, Stop, Unknown, Value, Vm};
+use crate::python::syntax::{Alias, Identifier};
+
+pub(crate) struct Module {
+    pub name: String,
+    pub provenance: Provenance,
+    /// Where a package's modules are on disk.
+    pub folders: Vec<PathBuf>,
+    pub is_package: bool,
+    pub(super) variables: Rc<Dict>,
+}
+
+impl Module {
+    /// `file` is its `__file__`.
+    pub fn new(
+        name: &str,
+        provenance: Provenance,
+        file: Option<String>,
+        folders: Option<Vec<PathBuf>>,
+    ) -> Rc<Self> {
+        let is_package = folders.is_some();
+        let module = Self {
+            name: name.to_owned(),
+            provenance,
+            folders: folders.unwrap_or_default(),
+            is_package,
+            variables: Dict::new(),
+        };
+        module.define("__name__", name.into());
+        module.define(
+            "__package__",
+            if is_package { name } else { name.rsplit_once('.').map_or("", |it| it.0) }.into(),
+        );
+        module.define("__doc__", "".into());
+        file.into_iter().for_each(|file| module.define("__file__", file.into()));
+        if is_package {
+            module.define(
+                "__path__",
+                Value::list(
+                    module.folders.iter().map(|it| it.to_string_lossy().replace('\\', "/").into()).collect(),
+                ),
+            );
+        }
+        Rc::new(module)
+    }
+
+    pub fn define(&self, name: &str, value: Value) {
+        self.variables.unshared().set_name(&Text::new(name), value);
+    }
+
+    pub fn get(&self, name: &str) -> Option<Value> {
+        self.variables.read().named(name)
+    }
+}
+
+impl Vm {
+    /// Runs the part of the builtins that is written in Python. It comes before any other code.
+    pub fn load_builtins(&mut self, code: &Rc<Code>) -> Outcome<()> {
+        let variables = Rc::clone(&self.builtins);
+        let module = Module {
+            name: "builtins".into(),
+            provenance: Provenance::Builtin,
+            folders: Vec::new(),
+            is_package: false,
+            variables,
+        };
+        module.define("__name__", "builtins".into());
+        self.run_module(&Rc::new(module), Some(code)).map(drop)
+    }
+
+    /// Enters the module in `sys.modules`, and runs its code. Gives what `sys.modules` then has.
+    pub fn run_module(&mut self, module: &Rc<Module>, code: Option<&Rc<Code>>) -> Outcome<Value> {
+        let (name, value) = (Text::new(module.name.as_str()), Value::from(Kind::Module(Rc::clone(module))));
+        self.modules.unshared().set_name(&name, value.clone());
+        let Some(code) = code else { return Ok(value) };
+        let caller = self.enter(code)?;
+        let mut frame = Frame::new(code, Rc::clone(&module.variables), &module.variables);
+        let result =
+            code.tree.body.iter().try_for_each(|&stmt| match self.statement(&mut frame, code, stmt) {
+                // A library that is installed can be imported, so the fault is ours.
+                Err(stop @ Stop::Raise(_)) if code.provenance != Provenance::Own => {
+                    self.note_accident(&stop);
+                    module.variables.unshared().is_open = true;
+                    Ok(())
+                }
+                flow => flow.map(drop),
+            });
+        self.leave(caller);
+        if result.is_err() {
+            self.modules.unshared().remove(name.hash);
+        }
+        result.map(|()| self.modules.read().get(name.hash).unwrap_or(value))
+    }
+
+    /// The module, or an unknown for one that is not to be found.
+    pub fn import(&mut self, name: &str) -> Outcome<Value> {
+        Ok(self.find_module(name)?.unwrap_or_else(|| Unknown::named(Of::Anything, name).into()))
+    }
+
+    fn find_module(&mut self, name: &str) -> Outcome<Option<Value>> {
+        let known = |vm: &Self| vm.modules.read().named(name);
+        if let Some(module) = known(self) {
+            return Ok(Some(module));
+        }
+        let (mut package, last) = (None, name.rsplit('.').next().unwrap_or(name));
+        if let Some((outer, _)) = name.rsplit_once('.') {
+            match self.find_module(outer)? {
+                Some(Value { kind: Kind::Module(module), .. }) => package = Some(module),
+                Some(other) => return self.attribute_named(&other, last).map(Some),
+                None => return Ok(None),
+            }
+            if let Some(module) = known(self) {
+                return Ok(Some(module));
+            }
+        }
+        let (host, stage) = (Rc::clone(&self.host), self.stage);
+        let found = self.for_good(|vm| host.load(vm, name, package.as_ref()))?;
+        let Some(package) = package else { return Ok(found) };
+        if package.provenance != Provenance::Own {
+            self.stage = stage;
+        }
+        match found {
+            Some(module) => {
+                package.define(last, module.clone());
+                Ok(Some(module))
+            }
+            // A model may keep in one file what the library spreads over several.
+            None => Ok(package.get(last).filter(|_| package.provenance.is_ours())),
+        }
+    }
+
+    pub(super) fn of_module(&mut self, module: &Rc<Module>, name: &Rc<Text>) -> Outcome<Option<Value>> {
+        if let Some(found) = module.variables.read().get(name.hash) {
+            return Ok(Some(found));
+        }
+        if &***name == "__dict__" {
+            return self.variables_of(module).map(|variables| Some(Kind::Dict(variables).into()));
+        }
+        if let Some(hook) = module.get("__getattr__")
+            && let Some(found) = Self::catching("AttributeError", self.call(&hook, [name.into()]))?
+        {
+            return Ok(Some(found));
+        }
+        if !module.is_package || name.starts_with("__") {
+            return Ok(None);
+        }
+        self.find_module(&format!("{}.{}", module.name, &***name))
+    }
+
+    /// All of them, for which a lazy model must load its parts.
+    pub(super) fn variables_of(&mut self, module: &Rc<Module>) -> Outcome<Rc<Dict>> {
+        if let Some(load) = module.get("__load__").filter(|_| module.provenance.is_ours()) {
+            self.for_good(|vm| vm.call(&load, []))?;
+        }
+        if module.provenance.is_ours() && self.provenance(self.site) != module.provenance {
+            // Looking a name up in it must not fail for want of a model.
+            let mut variables = module.variables.read().clone();
+            variables.is_open |= module.get("__load__").is_none();
+            return Ok(Dict::of(variables));
+        }
+        Ok(Rc::clone(&module.variables))
+    }
+
+    /// Inside a `try`, a module that is not to be found is taken not to be installed.
+    fn require(&mut self, name: &str) -> Outcome<Value> {
+        let top = name.split('.').next().unwrap_or(name);
+        if self.attempts > 0 && self.find_module(top)?.is_none() {
+            return Err(self.error("ModuleNotFoundError", format!("No module named '{top}'"), &[]).certain());
+        }
+        self.import(name)
+    }
+
+    pub(super) fn import_modules(&mut self, frame: &mut Frame, aliases: &[Alias]) -> Outcome<()> {
+        for Alias { name, alias } in aliases {
+            let module = self.require(&name.text)?;
+            let top = name.text.split('.').next().unwrap_or_default();
+            let (bound, module) = match alias {
+                Some(alias) => (alias.text.as_str(), module),
+                None => (top, self.import(top)?),
+            };
+            self.set_variable(frame, &Text::new(bound), module);
+        }
+        Ok(())
+    }
+
+    pub(super) fn import_names(
+        &mut self,
+        frame: &mut Frame,
+        level: u32,
+        from: &Identifier,
+        aliases: &[Alias],
+    ) -> Outcome<()> {
+        let mut path = from.text.to_string();
+        if level > 0 {
+            let package = frame.globals.read().named("__package__");
+            let package = package.as_ref().and_then(Value::as_str).unwrap_or_default();
+            let Some(base) =
+                package.rsplitn(level as usize, '.').nth(level as usize - 1).filter(|it| !it.is_empty())
+            else {
+                let why = if package.is_empty() {
+                    "with no known parent package"
+                } else {
+                    "beyond top-level package"
+                };
+                return Err(self.error("ImportError", format!("attempted relative import {why}"), &[]));
+            };
+            path = if path.is_empty() { base.to_owned() } else { format!("{base}.{path}") };
+        }
+        let module = self.require(&path)?;
+        for Alias { name, alias } in aliases {
+            if name.text == "*" {
+                return self.import_all(frame, &module);
+            }
+            let text = Text::new(name.text.as_str());
+            let value = match (self.find_attribute(&module, &text)?, &module.kind) {
+                (Some(value), _) => value,
+                // A package's missing module may be compiled, or left out of the repository.
+                (None, Kind::Module(it)) if it.provenance != Provenance::Own || it.is_package => {
+                    Unknown::named(Of::Anything, format!("{path}.{}", name.text)).into()
+                }
+                (None, _) if self.may_have(&module, &text) => self.missing_attribute(&module, &text)?,
+                (None, _) => {
+                    self.site.range = name.range;
+                    return Err(self.error(
+                        "ImportError",
+                        format!("cannot import name '{}' from '{path}'", name.text),
+                        &[],
+                    ));
+                }
+            };
+            self.set_variable(
+                frame,
+                &alias.as_ref().map_or(text, |alias| Text::new(alias.text.as_str())),
+                value,
+            );
+        }
+        Ok(())
+    }
+
+    fn import_all(&mut self, frame: &Frame, value: &Value) -> Outcome<()> {
+        let Kind::Module(module) = &value.kind else {
+            self.edit(&frame.globals).is_open = true;
+            return Ok(());
+        };
+        let variables = self.variables_of(module)?.read().clone();
+        self.edit(&frame.globals).is_open |= variables.is_open;
+        let listed = module.get("__all__").map(|names| self.collect(&names)).transpose()?;
+        let is_whole = listed.as_ref().is_some_and(|names| !names.is_open);
+        for name in listed.iter().flat_map(|names| &names.items).filter_map(Value::as_text) {
+            let found = self.find_attribute(value, name)?.unwrap_or_else(Value::unknown);
+            self.edit(&frame.globals).set_name(name, found);
+        }
+        let public = variables
+            .entries()
+            .iter()
+            .filter(|it| !is_whole && it.key.as_str().is_some_and(|it| !it.starts_with('_')));
+        public.for_each(|entry| self.edit(&frame.globals).insert(entry.clone()));
+        Ok(())
+    }
+}

@@ -1,0 +1,439 @@
+//! Subscripts, lengths and keys.
+
+use std::rc::Rc;
+
+use super::containers::{Dict, Entry, Items, List};
+use super::iterators::{alike, range_length};
+use super::value::hash_of;
+use super::{Kind, Of, Outcome, Stop, Unknown, Value, Vm};
+use crate::python::syntax::BinaryOp;
+
+/// Up to this many items, an unknown index gives a merge of them all. Longer containers hold items of one kind.
+const FEW: usize = 8;
+
+/// The positions that a slice takes.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub start: i64,
+    pub stop: i64,
+    pub step: i64,
+}
+
+impl Span {
+    fn positions(self) -> impl Iterator<Item = usize> {
+        let count = range_length(&[self.start.into(), self.stop.into(), self.step.into()]).unwrap_or(0);
+        (0..count as i64).map(move |taken| (self.start + taken * self.step) as usize)
+    }
+}
+
+/// Scatters the bits, so that hashes of different kinds do not meet.
+fn mix(seed: u64, word: u64) -> u64 {
+    let word = (word ^ seed.rotate_left(29)).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let word = (word ^ (word >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ (word >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ (word >> 31)
+}
+
+impl Vm {
+    /// `None` for a key that is not wholly known.
+    #[inline]
+    pub fn hash(&mut self, key: &Value) -> Outcome<Option<u64>> {
+        Ok(Some(match &key.kind {
+            Kind::Str(text) => text.hash,
+            &Kind::Int(whole) => mix(3, whole as u64),
+            _ => return self.hash_of_other(key),
+        }))
+    }
+
+    fn hash_of_other(&mut self, key: &Value) -> Outcome<Option<u64>> {
+        Ok(Some(match &key.kind {
+            &Kind::Bool(truth) => mix(3, truth.into()),
+            &Kind::Float(real) if real.fract() == 0.0 && real.abs() < 1e18 => mix(3, real as i64 as u64),
+            Kind::Unknown(_) => return Ok(None),
+            Kind::Tuple(list) => {
+                let (items, mut hash) = (list.read().clone(), 7);
+                for item in &items.items {
+                    let Some(part) = self.nested(None, |vm| vm.hash(item))?.filter(|_| !items.is_open) else {
+                        return Ok(None);
+                    };
+                    hash = mix(hash, part);
+                }
+                hash
+            }
+            // It may be a `frozenset`.
+            Kind::Set(table) => {
+                table.read().entries().iter().fold(8, |hash, entry| hash ^ mix(8, entry.hash))
+            }
+            Kind::List(_) | Kind::Dict(_) => {
+                return Err(self.error(
+                    "TypeError",
+                    format!("unhashable type: '{}'", self.type_name(key)),
+                    &[key],
+                ));
+            }
+            Kind::Object(object) => match (self.call_special(key, "__hash__", [])?, &object.payload) {
+                (Some(hash), _) => return Ok(hash.as_int().map(|hash| hash as u64)),
+                (None, Some(payload))
+                    if payload.as_table().is_none() && !matches!(payload.kind, Kind::List(_)) =>
+                {
+                    return self.hash(payload);
+                }
+                _ => mix(0, key.identity().1),
+            },
+            _ => mix(key.identity().0.into(), key.identity().1),
+        }))
+    }
+
+    pub(super) fn length(&mut self, value: &Value) -> Outcome<Value> {
+        let (known, is_open) = match &value.kind {
+            Kind::List(list) | Kind::Tuple(list) => (list.read().items.len(), list.read().is_open),
+            Kind::Dict(table) | Kind::Set(table) => (table.read().entries().len(), table.read().is_open),
+            Kind::Str(text) => (text.chars().count(), false),
+            Kind::Range(parts) => range_length(parts).map_or((0, true), |length| (length as usize, false)),
+            Kind::Unknown(unknown) => {
+                return Ok(Unknown::int(0.0, f64::INFINITY).outcome(unknown.is_outcome).into());
+            }
+            _ => {
+                let name = if matches!(value.kind, Kind::Class(_)) { "__class_len__" } else { "__len__" };
+                let length = match self.call_special(value, name, [])? {
+                    Some(length) => length,
+                    None => self.unsupported(value, name, "object of type '{}' has no len()")?,
+                };
+                return if length.is_opaque() { self.length(&length) } else { Ok(length) };
+            }
+        };
+        let length: Value =
+            if is_open { Unknown::int(known.min(1) as f64, f64::INFINITY).into() } else { known.into() };
+        Ok(length.marked(value.mark.with_scalar(false)))
+    }
+
+    #[inline]
+    pub fn item(&mut self, owner: &Value, index: &Value) -> Outcome<Value> {
+        if let (Kind::List(list) | Kind::Tuple(list), Kind::Int(position)) = (&owner.kind, &index.kind)
+            && let Some(item) = list.read().items.get(*position as usize)
+        {
+            return Ok(item.clone());
+        }
+        match &owner.kind {
+            Kind::Object(_) => match self.call_special(owner, "__getitem__", [index.clone()])? {
+                Some(item) => Ok(item),
+                None => self.unsupported(owner, "__getitem__", "'{}' object is not subscriptable"),
+            },
+            Kind::Class(_) => Ok(self
+                .call_special(owner, "__class_getitem__", [index.clone()])?
+                .unwrap_or_else(|| owner.clone())),
+            _ => self.builtin_item(owner, index),
+        }
+    }
+
+    /// The owner may be an object of a subclass.
+    pub(super) fn builtin_item(&mut self, owner: &Value, index: &Value) -> Outcome<Value> {
+        match &owner.plain().kind {
+            Kind::Dict(table) => match self.entry(table, index)? {
+                Some(found) => Ok(found),
+                None => self
+                    .call_special(owner, "__missing__", [index.clone()])?
+                    .ok_or_else(|| self.key_error(owner, table, index)),
+            },
+            Kind::List(list) | Kind::Tuple(list) => self.item_of_sequence(owner, list, index),
+            Kind::Str(text) => {
+                self.spend(text.len() / 16)?;
+                let letters: Vec<_> = text.chars().collect();
+                let part: Option<String> = match &index.kind {
+                    Kind::Slice(parts) => self
+                        .span(parts, letters.len())?
+                        .map(|span| span.positions().map(|at| letters[at]).collect()),
+                    _ => self.position(owner, index, letters.len(), "")?.map(|at| letters[at].into()),
+                };
+                Ok(part.map_or_else(|| Unknown::of(Of::Str).into(), Value::from).marked(owner.mark))
+            }
+            Kind::Range(parts) => match (range_length(parts), &index.kind) {
+                (_, Kind::Slice(_)) => {
+                    let items = self.collect(owner)?;
+                    self.item(&Kind::List(List::of(items)).into(), index)
+                }
+                (Some(length), _) => {
+                    let Some(at) = self.position(owner, index, length as usize, "object ")? else {
+                        return Ok(Unknown::of(Of::Int).into());
+                    };
+                    let distance = self.binary(&parts[2], BinaryOp::Mul, &at.into())?;
+                    self.binary(&parts[0], BinaryOp::Add, &distance)
+                }
+                _ => Ok(Unknown::of(Of::Int).into()),
+            },
+            Kind::Unknown(unknown) if unknown.of == Of::Str => Ok(Unknown::of(Of::Str).into()),
+            Kind::Unknown(unknown) => Ok(unknown.part().into()),
+            _ => self.unsupported(owner, "__getitem__", "'{}' object is not subscriptable"),
+        }
+    }
+
+    fn item_of_sequence(&mut self, owner: &Value, list: &Rc<List>, index: &Value) -> Outcome<Value> {
+        let (length, is_open) = (list.read().items.len(), list.read().is_open);
+        if let Kind::Slice(parts) = &index.kind {
+            let span = self.span(parts, length)?;
+            let is_prefix = parts[1].as_int().is_some_and(|stop| (0..=length as i64).contains(&stop));
+            let is_exact =
+                !is_open || (is_prefix && parts[0].as_int().unwrap_or(0) >= 0 && parts[2].is_none());
+            let items = match span {
+                Some(span) if is_exact => Items {
+                    items: span.positions().map(|at| list.read().items[at].clone()).collect(),
+                    is_open: false,
+                },
+                _ if parts.iter().all(Value::is_none) => list.read().clone(),
+                _ => Items { items: vec![self.any_of(list.read().items.clone())?], is_open: true },
+            };
+            self.spend(items.items.len() / 2)?;
+            return Ok(owner.with_items(items).marked(owner.mark));
+        }
+        if is_open {
+            let list = list.read();
+            let known = index.as_int().and_then(|at| list.items.get(at as usize)).cloned();
+            return Ok(known.unwrap_or_else(|| alike(list.items.last())));
+        }
+        match self.position(owner, index, length, "")? {
+            Some(at) => Ok(list.read().items.get(at).cloned().unwrap_or_else(Value::unknown)),
+            None if index.is_opaque() && length == 0 => Ok(Value::unknown()),
+            None => self.any_of(list.read().items.iter().take(FEW + 1).cloned().collect()),
+        }
+    }
+
+    /// What stands for an unknown one of these.
+    fn any_of(&mut self, items: Vec<Value>) -> Outcome<Value> {
+        let Some((first, others)) = items.split_first().filter(|_| items.len() <= FEW) else {
+            return Ok(alike(items.first()));
+        };
+        others.iter().try_fold(first.clone(), |merged, other| self.merge(&merged, other, false))
+    }
+
+    /// An integer, by `__index__` if need be. `None` if it is unknown.
+    pub(super) fn index(
+        &mut self,
+        value: &Value,
+        complaint: impl FnOnce(&Self) -> String,
+    ) -> Outcome<Option<i64>> {
+        if let Some(whole) = value.as_int() {
+            return Ok(Some(whole));
+        }
+        if let Some(whole) = self.call_special(value, "__index__", [])? {
+            return Ok(whole.as_int());
+        }
+        if value.as_unknown().is_some() || self.may_support(value, "__index__") {
+            return Ok(None);
+        }
+        Err(self.error("TypeError", complaint(self), &[value]))
+    }
+
+    /// The position that an index names. `action` goes into the message.
+    pub(super) fn position(
+        &mut self,
+        owner: &Value,
+        index: &Value,
+        length: usize,
+        action: &str,
+    ) -> Outcome<Option<usize>> {
+        let kind = |vm: &Self| {
+            if owner.as_str().is_some() { "string".to_owned() } else { vm.type_name(owner.plain()) }
+        };
+        let complaint = |vm: &Self| match owner.as_str() {
+            Some(_) => "string indices must be integers".to_owned(),
+            None => format!("{} indices must be integers or slices, not {}", kind(vm), vm.type_name(index)),
+        };
+        let Some(whole) = self.index(index, complaint)? else { return Ok(None) };
+        let position = if whole < 0 { whole + length as i64 } else { whole };
+        if !(0..length as i64).contains(&position) {
+            return Err(self.error(
+                "IndexError",
+                format!("{} {action}index out of range", kind(self)),
+                &[index, owner],
+            ));
+        }
+        Ok(Some(position as usize))
+    }
+
+    pub(super) fn span(&mut self, parts: &[Value; 3], length: usize) -> Outcome<Option<Span>> {
+        let mut known = [None; 3];
+        for (part, slot) in parts.iter().zip(&mut known).filter(|(part, _)| !part.is_none()) {
+            *slot = self.index(part, |_| {
+                "slice indices must be integers or None or have an __index__ method".into()
+            })?;
+            if slot.is_none() {
+                return Ok(None);
+            }
+        }
+        let (length, step) = (length as i64, known[2].unwrap_or(1));
+        if step == 0 {
+            return Err(self.error("ValueError", "slice step cannot be zero", &[&parts[2]]));
+        }
+        let (low, high) = if step > 0 { (0, length) } else { (-1, length - 1) };
+        let bound = |given: Option<i64>, default| {
+            given.map_or(default, |it| if it < 0 { it + length } else { it }.clamp(low, high))
+        };
+        let (first, last) = if step > 0 { (low, high) } else { (high, low) };
+        Ok(Some(Span { start: bound(known[0], first), stop: bound(known[1], last), step }))
+    }
+
+    /// The value of a key. `None` if the key surely is missing.
+    #[inline]
+    pub(super) fn entry(&mut self, table: &Rc<Dict>, key: &Value) -> Outcome<Option<Value>> {
+        let Some(hash) = self.hash(key)? else {
+            self.note_all_read(table);
+            let values =
+                table.read().entries().iter().take(FEW + 1).map(|entry| entry.value.clone()).collect();
+            return self.any_of(values).map(Some);
+        };
+        let table = table.read();
+        if let Some(entry) = table.entry(hash) {
+            self.marks.note_read(entry.key.mark);
+            return Ok(Some(entry.value.clone()));
+        }
+        let section = table
+            .entries()
+            .first()
+            .and_then(|entry| self.marks.settings.get(&entry.key.mark))
+            .map(|it| it.section);
+        if let Some(section) = section {
+            let mark = if key.mark == super::Mark::NONE { self.here() } else { key.mark };
+            self.marks.note_missed(section, key.clone().marked(mark));
+        }
+        Ok(table.is_open.then(Value::unknown))
+    }
+
+    /// It leads to the dict, and to the key that is spelled most like the missing one.
+    pub(super) fn key_error(&mut self, owner: &Value, table: &Rc<Dict>, key: &Value) -> Stop {
+        let likeness = |entry: &&Entry| {
+            let (a, b) = (entry.key.as_str().unwrap_or_default(), key.as_str().unwrap_or_default());
+            (strsim::sorensen_dice(&a.to_lowercase(), &b.to_lowercase()) * 100.0) as u32
+        };
+        let nearest =
+            table.read().entries().iter().take(500).max_by_key(likeness).map(|entry| entry.key.clone());
+        self.error("KeyError", key.clone(), &[&nearest.into(), owner])
+    }
+
+    pub fn set_item(&mut self, owner: &Value, index: Value, value: Value) -> Outcome<()> {
+        if self.special(owner, "__setitem__").is_some() {
+            return self.call_special(owner, "__setitem__", [index, value]).map(drop);
+        }
+        self.set_builtin_item(owner, index, value)
+    }
+
+    pub(super) fn set_builtin_item(&mut self, owner: &Value, index: Value, value: Value) -> Outcome<()> {
+        match (&owner.plain().kind, &index.kind) {
+            (Kind::Dict(table), _) => self.put(table, index, value)?,
+            (Kind::List(list), Kind::Slice(parts)) => {
+                let (new, length) = (self.collect(&value)?, list.read().items.len());
+                let span = self.span(parts, length)?;
+                let mut list = self.edit(list);
+                list.is_open |= new.is_open || span.is_none();
+                match span {
+                    Some(Span { start, stop, step: 1 }) => {
+                        drop(list.items.splice(start as usize..stop.max(start) as usize, new.items))
+                    }
+                    Some(span) => {
+                        span.positions().zip(new.items).for_each(|(at, item)| list.items[at] = item)
+                    }
+                    None => list.items = vec![Value::unknown()],
+                }
+            }
+            (Kind::List(list), _) => {
+                let (length, is_open) = (list.read().items.len(), list.read().is_open);
+                let position =
+                    if is_open { None } else { self.position(owner, &index, length, "assignment ")? };
+                if let Some(position) = position {
+                    self.edit(list).items[position] = value;
+                    return Ok(());
+                }
+                let old = list.read().items.clone();
+                let items = old.iter().map(|item| self.merge(item, &value, false)).collect::<Outcome<_>>()?;
+                self.edit(list).items = items;
+            }
+            (Kind::Unknown(unknown), _) if unknown.of == Of::Anything => self.escape(&value)?,
+            (Kind::Unknown(_), _) => {}
+            _ => drop(self.unsupported(
+                owner,
+                "__setitem__",
+                "'{}' object does not support item assignment",
+            )?),
+        }
+        Ok(())
+    }
+
+    /// A key that is unknown is kept under its own identity, so that iterating shows what the entries are like.
+    pub(super) fn put(&mut self, table: &Rc<Dict>, key: Value, value: Value) -> Outcome<()> {
+        let hash = self.hash(&key)?;
+        self.class_epoch += u32::from(table.read().is_of_class);
+        let mut table = self.edit(table);
+        (table.is_open, table.is_data) = (table.is_open || hash.is_none(), true);
+        table.set(hash.unwrap_or(hash_of("?")), || key, value);
+        Ok(())
+    }
+
+    pub(super) fn delete_item(&mut self, owner: &Value, index: &Value) -> Outcome<()> {
+        match self.call_special(owner, "__delitem__", [index.clone()])? {
+            Some(_) => Ok(()),
+            None => self.delete_builtin_item(owner, index),
+        }
+    }
+
+    pub(super) fn delete_builtin_item(&mut self, owner: &Value, index: &Value) -> Outcome<()> {
+        match &owner.plain().kind {
+            Kind::Dict(table) | Kind::Set(table) => {
+                self.spend(table.read().entries().len() / 16)?;
+                let Some(hash) = self.hash(index)? else { return Ok(self.open(owner)) };
+                if self.edit(table).remove(hash).is_none() && !table.read().is_open {
+                    return Err(self.key_error(owner, table, index));
+                }
+            }
+            Kind::List(list) if !list.read().is_open => {
+                let length = list.read().items.len();
+                self.spend(length / 16)?;
+                let positions: Option<Vec<_>> = match &index.kind {
+                    Kind::Slice(parts) => self.span(parts, length)?.map(|span| span.positions().collect()),
+                    _ => self.position(owner, index, length, "assignment ")?.map(|at| vec![at]),
+                };
+                let mut list = self.edit(list);
+                list.is_open = positions.is_none();
+                let mut positions = positions.unwrap_or_default();
+                positions.sort_unstable();
+                let mut all = 0..;
+                list.items.retain(|_| all.next().is_some_and(|at| positions.binary_search(&at).is_err()));
+            }
+            Kind::List(_) | Kind::Unknown(_) => {}
+            _ => drop(self.unsupported(owner, "__delitem__", "'{}' object doesn't support item deletion")?),
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_of(&mut self, items: Items) -> Outcome<Value> {
+        let table = Dict::new();
+        table.unshared().is_open = items.is_open;
+        items.items.into_iter().try_for_each(|item| self.put(&table, item, Value::NONE))?;
+        Ok(Kind::Set(table).into())
+    }
+
+    /// `dict.update`, from a mapping or from pairs.
+    pub fn update_dict(&mut self, dict: &Value, other: &Value) -> Outcome<()> {
+        let Some(table) = dict.as_table() else { return Ok(()) };
+        let is_builtin = self.special(other, "__iter__").is_none_or(|it| matches!(it.kind, Kind::Native(_)));
+        if let (Kind::Dict(other), true) = (&other.plain().kind, is_builtin) {
+            let other = other.read().clone();
+            self.spend(other.entries().len() / 2)?;
+            self.class_epoch += u32::from(table.read().is_of_class);
+            let mut table = self.edit(table);
+            table.is_open |= other.is_open;
+            other.entries().iter().for_each(|entry| table.insert(entry.clone()));
+            return Ok(());
+        }
+        let keys =
+            if self.special(other, "keys").is_some() { self.call_special(other, "keys", [])? } else { None };
+        let items = self.collect(keys.as_ref().unwrap_or(other))?;
+        self.edit(table).is_open |= items.is_open;
+        for item in items.items {
+            let (key, value) = match keys {
+                Some(_) => (item.clone(), self.item(other, &item)?),
+                None => (self.item(&item, &0_i64.into())?, self.item(&item, &1_i64.into())?),
+            };
+            self.put(table, key, value)?;
+        }
+        Ok(())
+    }
+}

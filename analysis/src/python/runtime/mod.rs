@@ -1,0 +1,213 @@
+//! Runs a whole Python program forwards, with values that may be unknown, and without any effect outside.
+//!
+//! Objects, classes, generators and exceptions work as in Python. Two things do not. A test on an unknown value
+//! follows both arms and merges what they did (`branches`), and a long loop is cut short (`loops`). What a
+//! program can import comes from a [`Host`].
+
+mod attributes;
+mod binding;
+mod branches;
+mod builtins;
+mod calls;
+mod classes;
+mod code;
+mod compare;
+mod containers;
+mod control;
+mod errors;
+mod expressions;
+mod generators;
+mod imports;
+mod items;
+mod iterators;
+mod loops;
+mod marks;
+mod merge;
+mod operators;
+mod statements;
+mod text;
+mod unknown;
+mod value;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::branches::Journal;
+use self::builtins::Types;
+pub(crate) use self::calls::Arguments;
+pub(crate) use self::code::{Code, Provenance, Site};
+use self::containers::Dict;
+pub(crate) use self::errors::{Outcome, Stop};
+pub(crate) use self::imports::Module;
+use self::iterators::Iter;
+use self::marks::Marks;
+pub(crate) use self::marks::{Mark, Place, Setting};
+pub(crate) use self::unknown::{Of, Truth, Unknown};
+pub(crate) use self::value::{Kind, Value};
+use crate::source::Location;
+
+/// A few seconds of work. Whatever allocates much is charged for it, so this bounds the memory too.
+const MAX_STEPS: u64 = 100_000_000;
+/// The calls that may be open at once. Python's own limit is 1,000.
+const MAX_DEPTH: usize = 600;
+/// More would tell the user nothing new.
+const MAX_GAPS: usize = 200;
+
+pub(crate) trait Host {
+    /// The module of this dotted name, whose parent is imported already. `None` if there is none.
+    fn load(&self, vm: &mut Vm, name: &str, parent: Option<&Rc<Module>>) -> Outcome<Option<Value>>;
+
+    /// Tells of something that the language itself shows, such as a loop that never runs.
+    fn record(&self, vm: &mut Vm, kind: &str, facts: Value);
+}
+
+/// A place at which the program was not followed.
+pub(crate) struct Gap {
+    pub reason: String,
+    pub location: Option<Location>,
+    /// [`Vm::stage`] at the time.
+    pub stage: usize,
+}
+
+pub(crate) struct Vm {
+    host: Rc<dyn Host>,
+    types: Types,
+    builtins: Rc<Dict>,
+    /// `sys.modules`.
+    modules: Rc<Dict>,
+    codes: Vec<Rc<Code>>,
+    pub marks: Marks,
+    journal: Journal,
+    /// What is being run, and the calls that led to it.
+    site: Site,
+    callers: Vec<Site>,
+    /// The exceptions whose handlers are running.
+    handling: Vec<Stop>,
+    /// How many `try` bodies of the file at hand are open.
+    attempts: u32,
+    /// How many unknown tests decided that this code runs.
+    doubt: u32,
+    /// Changes whenever a class does, which voids every cached lookup.
+    class_epoch: u32,
+    /// How deep an operation has descended into a value, which may contain itself.
+    nesting: u32,
+    /// The texts and paths that unknown functions were given.
+    handed_out: Vec<Value>,
+    /// The last unknown that was made up for an attribute which a model lacks.
+    invented: Value,
+    pub steps: u64,
+    /// The steps of training or validation so far.
+    ticks: u64,
+    /// The host's own number for the part of the program that is running.
+    pub stage: usize,
+    pub gaps: Vec<Gap>,
+    /// The names of the user's functions that were called.
+    pub entered: FxHashSet<Site>,
+    pub printed: String,
+    /// The exceptions that models raised by mistake, each with its place.
+    pub accidents: Vec<String>,
+    /// The steps spent in each function itself, if they are being counted.
+    pub profile: Option<FxHashMap<Site, u64>>,
+    /// The steps that the profile accounts for.
+    profiled: u64,
+}
+
+impl Vm {
+    pub fn new(host: Rc<dyn Host>) -> Self {
+        let mut vm = Self {
+            host,
+            types: Types::new(),
+            builtins: Dict::new(),
+            modules: Dict::new(),
+            codes: Vec::new(),
+            marks: Marks::default(),
+            journal: Journal::default(),
+            site: Site::default(),
+            callers: Vec::new(),
+            handling: Vec::new(),
+            attempts: 0,
+            doubt: 0,
+            class_epoch: 0,
+            nesting: 0,
+            handed_out: Vec::new(),
+            invented: Value::NONE,
+            steps: 0,
+            ticks: 0,
+            stage: 0,
+            gaps: Vec::new(),
+            entered: FxHashSet::default(),
+            printed: String::new(),
+            accidents: Vec::new(),
+            profile: None,
+            profiled: 0,
+        };
+        vm.define_natives();
+        vm
+    }
+
+    /// Starts another program, which shares the `kept` modules with this one.
+    pub fn restart(&mut self, kept: &[&str]) {
+        let modules = std::mem::replace(&mut self.modules, Dict::new());
+        for entry in
+            modules.read().entries().iter().filter(|it| it.key.as_str().is_some_and(|it| kept.contains(&it)))
+        {
+            self.modules.unshared().insert(entry.clone());
+        }
+        (self.stage, self.steps, self.profiled) = (0, 0, 0);
+        self.marks.settings.clear();
+    }
+
+    pub fn is_in_doubt(&self) -> bool {
+        self.doubt > 0
+    }
+
+    /// Call it before doing the work, so that nothing huge is ever allocated.
+    #[inline]
+    pub fn spend(&mut self, steps: usize) -> Outcome<()> {
+        self.steps = self.steps.saturating_add(steps as u64);
+        if self.steps > MAX_STEPS {
+            return Err(self.give_up("the run takes too many steps to follow"));
+        }
+        Ok(())
+    }
+
+    /// Makes room for what has to be run after the program has ended.
+    pub fn wind_up(&mut self) {
+        self.steps = self.steps.min(MAX_STEPS - MAX_STEPS / 20);
+    }
+
+    pub fn give_up(&mut self, reason: &str) -> Stop {
+        self.gaps.truncate(MAX_GAPS - 1);
+        self.lose(reason);
+        Stop::Limit
+    }
+
+    /// Notes that something is not followed here.
+    pub fn lose(&mut self, reason: &str) {
+        if self.gaps.len() >= MAX_GAPS {
+            return;
+        }
+        let (location, stage) = (self.own_site().map(|site| self.location(site)), self.stage);
+        if !self.gaps.iter().any(|gap| gap.reason == reason && gap.location == location && gap.stage == stage)
+        {
+            self.gaps.push(Gap { reason: reason.to_owned(), location, stage });
+        }
+    }
+
+    fn record(&mut self, kind: &str, facts: Value) {
+        Rc::clone(&self.host).record(self, kind, facts);
+    }
+
+    /// Descends into a value. Gives `too_deep` for one that contains itself.
+    fn nested<T>(&mut self, too_deep: T, run: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        self.spend(1)?;
+        if self.nesting > 40 {
+            return Ok(too_deep);
+        }
+        self.nesting += 1;
+        let result = run(self);
+        self.nesting -= 1;
+        result
+    }
+}

@@ -1,0 +1,414 @@
+//! Simple statements, variables and assignment.
+
+use std::rc::Rc;
+
+use text_size::TextRange;
+
+use super::calls::{Body, Frame};
+use super::containers::Items;
+use super::errors::Cause;
+use super::iterators::alike;
+use super::value::Text;
+use super::{Code, Kind, Of, Outcome, Provenance, Stop, Truth, Unknown, Value, Vm};
+use crate::python::syntax::{BinaryOp, ExprId, ExprKind, Identifier, StmtId, StmtKind};
+
+pub(crate) enum Flow {
+    Next,
+    Continue,
+    Break,
+    Return(Value),
+}
+
+impl Flow {
+    /// How far it jumps.
+    pub(super) fn reach(&self) -> u8 {
+        match self {
+            Self::Next => 0,
+            Self::Continue => 1,
+            Self::Break => 2,
+            Self::Return(_) => 3,
+        }
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub(super) fn block(
+        &mut self,
+        frame: &mut Frame,
+        code: &Rc<Code>,
+        statements: &[StmtId],
+    ) -> Outcome<Flow> {
+        for &stmt in statements {
+            match self.statement(frame, code, stmt)? {
+                Flow::Next => {}
+                leaving => return Ok(leaving),
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    pub(super) fn statement(&mut self, frame: &mut Frame, code: &Rc<Code>, id: StmtId) -> Outcome<Flow> {
+        let stmt = &code.tree[id];
+        self.steps += 1;
+        self.site.range = stmt.range;
+        match &stmt.kind {
+            &StmtKind::Expr(expr) => drop(self.eval(frame, code, expr)?),
+            StmtKind::Assign { targets, value } => {
+                let value = self.eval(frame, code, *value)?;
+                targets.iter().try_for_each(|&target| self.assign(frame, code, target, value.clone()))?;
+            }
+            &StmtKind::AugAssign { target, op, value } => self.update(frame, code, target, op, value)?,
+            StmtKind::Return(value) => {
+                return value.map_or(Ok(Value::NONE), |it| self.eval(frame, code, it)).map(Flow::Return);
+            }
+            StmtKind::If { branches, orelse } => return self.conditional(frame, code, branches, orelse),
+            StmtKind::Break => return Ok(Flow::Break),
+            StmtKind::Continue => return Ok(Flow::Continue),
+            StmtKind::Pass => {}
+            _ => return self.rarer_statement(frame, code, id),
+        }
+        Ok(Flow::Next)
+    }
+
+    /// Kept apart so that the usual statements need a small stack frame.
+    #[inline(never)]
+    fn rarer_statement(&mut self, frame: &mut Frame, code: &Rc<Code>, id: StmtId) -> Outcome<Flow> {
+        let stmt = &code.tree[id];
+        match &stmt.kind {
+            &StmtKind::AnnAssign { target, value } => {
+                self.annotated(frame, code, stmt.range, target, value)?
+            }
+            StmtKind::Delete(targets) => {
+                targets.iter().try_for_each(|&target| self.delete(frame, code, target))?
+            }
+            StmtKind::Raise(None) => {
+                let current = self.handling.last().cloned();
+                return Err(current
+                    .unwrap_or_else(|| self.error("RuntimeError", "No active exception to reraise", &[])));
+            }
+            &StmtKind::Raise(Some(exception)) => {
+                let exception = self.eval(frame, code, exception)?;
+                self.site.range = stmt.range;
+                return Err(self.raise(exception));
+            }
+            &StmtKind::Assert(test) => self.assertion(frame, code, stmt.range, test)?,
+            StmtKind::For { .. } | StmtKind::While { .. } => return self.run_loop(frame, code, id),
+            StmtKind::With { items, body } => return self.with(frame, code, items, body),
+            StmtKind::Try { .. } => return self.attempt(frame, code, id),
+            StmtKind::Match { subject, cases } => {
+                self.eval(frame, code, *subject)?;
+                self.lose("`match` is not followed");
+                return self.any_case(frame, code, cases);
+            }
+            StmtKind::Function(it) => {
+                let define = |vm: &mut Self, frame: &mut Frame| {
+                    vm.define(frame, &it.name.text, it.name.range, &it.params, Body::Def(id))
+                };
+                self.decorated(frame, code, &it.name, &it.decorators, define)?;
+            }
+            StmtKind::Class(it) => self.decorated(frame, code, &it.name, &it.decorators, |vm, frame| {
+                vm.define_class(frame, code, it)
+            })?,
+            StmtKind::Import(aliases) => self.import_modules(frame, aliases)?,
+            StmtKind::ImportFrom { level, module, names } => {
+                self.import_names(frame, *level, module, names)?
+            }
+            StmtKind::Global(names) => {
+                redirect(frame, names, code.tree.text(stmt.range).starts_with("global"))
+            }
+            StmtKind::Error => {
+                self.lose("this statement could not be read");
+                self.edit(&frame.globals).is_open = true;
+            }
+            _ => {}
+        }
+        Ok(Flow::Next)
+    }
+
+    /// A decorator that is not known is taken to wrap the definition and keep its meaning.
+    fn decorated(
+        &mut self,
+        frame: &mut Frame,
+        code: &Rc<Code>,
+        name: &Identifier,
+        decorators: &[ExprId],
+        define: impl FnOnce(&mut Self, &mut Frame) -> Outcome<Value>,
+    ) -> Outcome<()> {
+        let values = self.items_of(frame, code, decorators)?.items;
+        let mut defined = define(self, frame)?;
+        for (decorator, &expr) in values.iter().zip(decorators).rev() {
+            self.site.range = code.tree[expr].range;
+            if decorator.as_unknown().is_none() {
+                let result = self.call(decorator, [defined.clone()])?;
+                defined = if result.is_opaque() { defined } else { result };
+            }
+        }
+        self.set_variable(frame, &Text::new(name.text.as_str()), defined);
+        Ok(())
+    }
+
+    fn annotated(
+        &mut self,
+        frame: &mut Frame,
+        code: &Rc<Code>,
+        range: TextRange,
+        target: ExprId,
+        value: Option<ExprId>,
+    ) -> Outcome<()> {
+        if frame.is_class_body {
+            let end = value.map_or(range.end(), |value| code.tree[value].range.start());
+            let between = code.tree.text(TextRange::new(code.tree[target].range.end(), end));
+            let annotation = between.trim_matches(|it: char| it.is_whitespace() || ":=(\\".contains(it));
+            let known = frame.variables.read().named("__annotations__");
+            let annotations = known.unwrap_or_else(|| Value::record([]));
+            self.set_item(&annotations, code.tree.text(code.tree[target].range).into(), annotation.into())?;
+            self.set_variable(frame, &Text::new("__annotations__"), annotations);
+        }
+        let Some(value) = value else { return Ok(()) };
+        let value = self.eval(frame, code, value)?;
+        self.assign(frame, code, target, value)
+    }
+
+    fn assertion(
+        &mut self,
+        frame: &mut Frame,
+        code: &Rc<Code>,
+        range: TextRange,
+        test: ExprId,
+    ) -> Outcome<()> {
+        let value = self.eval(frame, code, test)?;
+        if self.truth(&value)? != Truth::No {
+            return Ok(());
+        }
+        // The tree leaves the message out, since only a failure needs it.
+        let rest = code.tree.text(TextRange::new(code.tree[test].range.end(), range.end()));
+        let message = match rest.split_once(',') {
+            Some((_, text)) => match self.run_text(&format!("({}\n)", text.trim()), Some(frame), None) {
+                Err(Stop::Limit) => return Err(Stop::Limit),
+                message => message.unwrap_or_else(|_| "".into()),
+            },
+            None => "".into(),
+        };
+        self.site.range = range;
+        let mark = self.marks.of_all([&message, &value]);
+        Err(self.builtin_exception("AssertionError", vec![message.marked(mark)], Cause::Statement))
+    }
+
+    #[inline]
+    pub(super) fn variable(&mut self, frame: &Frame, name: &Rc<Text>) -> Option<Value> {
+        let hash = name.hash;
+        if let Some(value) = frame.variables.read().get(hash) {
+            return Some(value);
+        }
+        if let Some((_, home)) = frame.redirects.iter().find(|(redirected, _)| *redirected == hash) {
+            return home.read().get(hash);
+        }
+        let mut scopes = std::iter::successors(frame.enclosing.as_deref(), |scope| scope.outer.as_deref());
+        let found = scopes.find_map(|scope| scope.variables.read().get(hash));
+        found.or_else(|| frame.globals.read().get(hash)).or_else(|| self.builtins.read().get(hash))
+    }
+
+    #[cold]
+    pub(super) fn undefined(&mut self, frame: &Frame, name: &str) -> Outcome<Value> {
+        let others = self.builtins.read().named("__others__");
+        if frame.globals.read().is_open || super::classes::is_among_others(others, name) {
+            return Ok(Unknown::named(Of::Anything, name).into());
+        }
+        if let Some(class) =
+            frame.owner.as_ref().and_then(|owner| owner.get()).filter(|_| name == "__class__")
+        {
+            return Ok(class.into());
+        }
+        Err(self.error("NameError", format!("name '{name}' is not defined"), &[]))
+    }
+
+    #[inline]
+    pub(super) fn set_variable(&mut self, frame: &Frame, name: &Rc<Text>, value: Value) {
+        let home =
+            frame.redirects.iter().find(|(hash, _)| *hash == name.hash).map_or(&frame.variables, |it| &it.1);
+        self.edit(home).set_name(name, value);
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        frame: &mut Frame,
+        code: &Rc<Code>,
+        target: ExprId,
+        value: Value,
+    ) -> Outcome<()> {
+        let expr = &code.tree[target];
+        match &expr.kind {
+            ExprKind::Name(name) => self.set_variable(frame, code.text(target, name), value),
+            ExprKind::Attribute { value: owner, name } => {
+                let owner = self.eval(frame, code, *owner)?;
+                self.site.range = expr.range;
+                self.set_attribute(&owner, code.text(target, name).into(), value)?;
+            }
+            &ExprKind::Subscript { value: owner, index } => {
+                let (owner, index) = (self.eval(frame, code, owner)?, self.eval(frame, code, index)?);
+                self.site.range = expr.range;
+                self.set_item(&owner, index, value)?;
+            }
+            ExprKind::Tuple(targets) | ExprKind::List(targets) => {
+                self.site.range = expr.range;
+                let star = targets.iter().position(|&it| matches!(code.tree[it].kind, ExprKind::Starred(_)));
+                let items = self.unpack(&value, targets.len(), star)?;
+                targets
+                    .iter()
+                    .zip(items)
+                    .try_for_each(|(&target, item)| self.assign(frame, code, target, item))?;
+            }
+            &ExprKind::Starred(inner) => self.assign(frame, code, inner, value)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// One value for each of `count` targets. The one at `star` gets a list.
+    fn unpack(&mut self, value: &Value, count: usize, star: Option<usize>) -> Outcome<Vec<Value>> {
+        let is_scalar = value.as_number().is_some() || value.is_none();
+        if is_scalar && !value.mark.is_scalar() {
+            return Err(self.error(
+                "TypeError",
+                format!("cannot unpack non-iterable {} object", self.type_name(value)),
+                &[value],
+            ));
+        }
+        let Items { mut items, is_open } = self.collect(value)?;
+        let needed = count - usize::from(star.is_some());
+        if is_open {
+            let further =
+                |last: Option<&Value>| value.as_unknown().map_or_else(|| alike(last), |it| it.part().into());
+            let last = items.last().cloned();
+            items.resize_with(if star.is_some() { needed.max(items.len()) } else { needed }, || {
+                further(last.as_ref())
+            });
+        }
+        if items.len() < needed {
+            let least = if star.is_some() { "at least " } else { "" };
+            let message =
+                format!("not enough values to unpack (expected {least}{needed}, got {})", items.len());
+            return Err(self.error("ValueError", message, &[value]));
+        }
+        match star {
+            Some(star) => {
+                let rest = items.drain(star..star + items.len() - needed).collect();
+                items.insert(star, Value::NONE.with_items(Items { items: rest, is_open }));
+            }
+            None if items.len() > needed => {
+                return Err(self.error(
+                    "ValueError",
+                    format!("too many values to unpack (expected {count})"),
+                    &[value],
+                ));
+            }
+            None => {}
+        }
+        Ok(items)
+    }
+
+    fn update(
+        &mut self,
+        frame: &mut Frame,
+        code: &Rc<Code>,
+        target: ExprId,
+        op: BinaryOp,
+        operand: ExprId,
+    ) -> Outcome<()> {
+        let (expr, range) = (&code.tree[target], self.site.range);
+        let apply = |vm: &mut Self, frame: &mut Frame, old: Value| {
+            let operand = vm.eval(frame, code, operand)?;
+            vm.site.range = range;
+            vm.in_place(&old, op, &operand)
+        };
+        match &expr.kind {
+            ExprKind::Attribute { value, name } => {
+                let (owner, name) = (self.eval(frame, code, *value)?, code.text(target, name));
+                self.site.range = expr.range;
+                let old = self.attribute(&owner, name)?;
+                let new = apply(self, frame, old)?;
+                self.set_attribute(&owner, name.into(), new)
+            }
+            &ExprKind::Subscript { value, index } => {
+                let (owner, index) = (self.eval(frame, code, value)?, self.eval(frame, code, index)?);
+                self.site.range = expr.range;
+                let old = self.item(&owner, &index)?;
+                let new = apply(self, frame, old)?;
+                self.set_item(&owner, index, new)
+            }
+            _ => {
+                let old = self.eval(frame, code, target)?;
+                let new = apply(self, frame, old)?;
+                self.assign(frame, code, target, new)
+            }
+        }
+    }
+
+    fn delete(&mut self, frame: &mut Frame, code: &Rc<Code>, target: ExprId) -> Outcome<()> {
+        match &code.tree[target].kind {
+            ExprKind::Name(name) => drop(self.edit(&frame.variables).remove(code.text(target, name).hash)),
+            ExprKind::Attribute { value, name } => {
+                let owner = self.eval(frame, code, *value)?;
+                self.delete_attribute(&owner, code.text(target, name).into())?;
+            }
+            &ExprKind::Subscript { value, index } => {
+                let (owner, index) = (self.eval(frame, code, value)?, self.eval(frame, code, index)?);
+                self.delete_item(&owner, &index)?;
+            }
+            ExprKind::Tuple(targets) | ExprKind::List(targets) => {
+                targets.iter().try_for_each(|&it| self.delete(frame, code, it))?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `eval` or `exec`: the value of the text's last statement, if that is an expression. It sees the variables of
+    /// the frame, or else the given globals and locals.
+    pub(super) fn run_text(
+        &mut self,
+        text: &str,
+        around: Option<&Frame>,
+        names: Option<(&Value, &Value)>,
+    ) -> Outcome<Value> {
+        self.spend(100 + 4 * text.len())?;
+        let source = crate::source::Source::decode("<string>".as_ref(), text.into());
+        let tree = source.and_then(|source| crate::python::syntax::parse(source.into()));
+        let Some(tree) = tree.ok().filter(|tree| tree.errors().next().is_none()) else {
+            return Err(self.error("SyntaxError", "invalid syntax", &[]));
+        };
+        let code = self.compile(tree.into(), Provenance::Installed);
+        let table = |value: &Value| value.as_table().cloned();
+        let mut frame = match (names.map(|(globals, locals)| (table(globals), table(locals))), around) {
+            (Some((Some(globals), locals)), _) => {
+                Frame::new(&code, locals.unwrap_or_else(|| Rc::clone(&globals)), &globals)
+            }
+            (None, Some(around)) => {
+                let frame = Frame::new(&code, Rc::clone(&around.variables), &around.globals);
+                Frame { enclosing: around.enclosing.clone(), ..frame }
+            }
+            _ => return Ok(Value::unknown()),
+        };
+        let caller = self.enter(&code)?;
+        let mut result = Ok(Value::NONE);
+        for &stmt in &code.tree.body {
+            result = result.and_then(|_| match code.tree[stmt].kind {
+                StmtKind::Expr(expr) => self.eval(&mut frame, &code, expr),
+                _ => self.statement(&mut frame, &code, stmt).map(|_| Kind::None.into()),
+            });
+        }
+        self.leave(caller);
+        result
+    }
+}
+
+fn redirect(frame: &mut Frame, names: &[Identifier], is_global: bool) {
+    for name in names {
+        let hash = super::value::hash_of(&name.text);
+        let mut scopes = std::iter::successors(frame.enclosing.as_deref(), |scope| scope.outer.as_deref());
+        let scope = scopes.find(|scope| !is_global && scope.variables.read().entry(hash).is_some());
+        let scope = scope.or(frame.enclosing.as_deref().filter(|_| !is_global));
+        frame.redirects.push((hash, Rc::clone(scope.map_or(&frame.globals, |scope| &scope.variables))));
+    }
+}

@@ -1,0 +1,266 @@
+//! What a run can import: the user's files, our models, and the installed libraries that are read.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Entry, Event, Launch, Options, facts, models, primitives};
+use crate::config::is_standard_module;
+use crate::python::runtime::{Code, Host, Kind, Mark, Module, Of, Outcome, Provenance, Unknown, Value, Vm};
+use crate::source::Source;
+use crate::workspace::{Workspace, normalize};
+
+/// The model that holds what the launches of one command share.
+const DISK: &str = "_disk";
+
+/// The state of one launch.
+pub(super) struct Process {
+    pub launch: Launch,
+    /// `sys.path`.
+    pub search_path: Value,
+    pub events: Vec<Event>,
+    pub at_end: Vec<Value>,
+    /// How many random numbers each place has drawn.
+    pub draws: FxHashMap<Mark, u32>,
+}
+
+impl Process {
+    pub fn new(launch: &Launch) -> Self {
+        let first = match &launch.entry {
+            Entry::File(path) => path.parent().unwrap_or(path),
+            Entry::Module(_) => &launch.folder,
+        };
+        let added = launch
+            .variables
+            .iter()
+            .filter(|(name, _)| name == "PYTHONPATH")
+            .flat_map(|(_, paths)| std::env::split_paths(paths));
+        let folders =
+            [first.to_owned()].into_iter().chain(added.map(|path| normalize(&launch.folder.join(path))));
+        let search_path = Value::list(folders.map(|folder| path_text(&folder).into()).collect());
+        Self {
+            launch: launch.clone(),
+            search_path,
+            events: Vec::new(),
+            at_end: Vec::new(),
+            draws: FxHashMap::default(),
+        }
+    }
+}
+
+pub(super) struct Session {
+    pub workspace: Workspace,
+    pub options: Options,
+    pub process: RefCell<Process>,
+    pub files_read: Cell<usize>,
+    /// The marks of data files.
+    pub file_marks: RefCell<FxHashMap<PathBuf, Mark>>,
+    policy: OnceCell<Rc<Module>>,
+}
+
+/// A module's code, and its folder if it is a package.
+type Found = (Option<PathBuf>, Option<PathBuf>);
+
+impl Session {
+    pub fn new(workspace: Workspace, options: Options, process: RefCell<Process>) -> Self {
+        Self {
+            workspace,
+            options,
+            process,
+            files_read: Cell::new(0),
+            file_marks: RefCell::default(),
+            policy: OnceCell::new(),
+        }
+    }
+
+    /// Sets the interpreter up for the launch at hand.
+    pub fn start(self: &Rc<Self>, vm: &mut Vm) -> Outcome<()> {
+        let (is_first, builtins) = (vm.codes().is_empty(), models::tree("builtins"));
+        vm.restart(&[DISK, "builtins", "_policy"]);
+        vm.run_module(&primitives::module(vm, self), None)?;
+        if let (true, Some((tree, _))) = (is_first, builtins) {
+            let code = vm.compile(tree, Provenance::Builtin);
+            vm.load_builtins(&code)?;
+        }
+        if let Kind::Module(policy) = vm.import("_policy")?.kind {
+            self.policy.get_or_init(|| policy);
+        }
+        if !is_first {
+            let disk = vm.import(DISK)?;
+            vm.attribute_named(&disk, "restart").and_then(|restart| vm.call(&restart, []))?;
+        }
+        Ok(())
+    }
+
+    /// A file by which the project and its environment are found.
+    pub fn anchor(&self) -> PathBuf {
+        let launch = &self.process.borrow().launch;
+        if let Entry::File(path) = &launch.entry { path.clone() } else { launch.folder.join("__main__.py") }
+    }
+
+    pub fn run_file(&self, vm: &mut Vm, path: &Path, name: &str) -> Outcome<Value> {
+        let code =
+            self.code(vm, path, Provenance::Own).ok_or_else(|| vm.give_up("the script cannot be read"))?;
+        vm.run_module(&Module::new(name, Provenance::Own, Some(path_text(path)), None), Some(&code))
+    }
+
+    /// `python -m name`.
+    pub fn run_as_main(&self, vm: &mut Vm, name: &str) -> Outcome<()> {
+        let (package, last) = name.rsplit_once('.').unwrap_or(("", name));
+        let folders = match package {
+            "" => self.own_folders(vm)?,
+            _ => match vm.import(package)?.kind {
+                Kind::Module(module) if module.provenance == Provenance::Own => module.folders.clone(),
+                _ => Vec::new(),
+            },
+        };
+        let (file, package) = match self.find_in(&folders, last) {
+            Some((_, Some(folder))) => vm.import(name).map(|_| (Some(folder.join("__main__.py")), name))?,
+            found => (found.and_then(|found| found.0), package),
+        };
+        let code = match &file {
+            Some(file) => self.code(vm, file, Provenance::Own),
+            None => models::tree(name).map(|(tree, _)| vm.compile(tree, Provenance::Model)),
+        };
+        let code = code.ok_or_else(|| vm.give_up(&format!("the module `{name}` is not in the project")))?;
+        let module = Module::new("__main__", code.provenance, file.as_deref().map(path_text), None);
+        module.define("__package__", package.into());
+        vm.run_module(&module, Some(&code)).map(drop)
+    }
+
+    fn code(&self, vm: &mut Vm, path: &Path, provenance: Provenance) -> Option<Rc<Code>> {
+        match self.workspace.reader().tree(path) {
+            Ok(tree) => {
+                vm.steps += tree.source.text().len() as u64 / 4;
+                Some(vm.compile(tree, provenance))
+            }
+            Err(reason) => {
+                vm.lose(&format!(
+                    "{} cannot be read: {reason}",
+                    path.file_name().unwrap_or_default().display()
+                ));
+                None
+            }
+        }
+    }
+
+    pub fn source(&self, path: &str) -> Option<Arc<Source>> {
+        self.workspace.reader().source(Path::new(path)).ok()
+    }
+
+    /// Whether a list of the policy has the module, or a package that it is in.
+    fn is_listed(&self, list: &str, name: &str) -> bool {
+        let list = self.policy.get().and_then(|policy| policy.get(list));
+        let covers = |listed: &str| {
+            name.strip_prefix(listed).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        list.as_ref().and_then(Value::as_str).is_some_and(|list| list.split_whitespace().any(covers))
+    }
+
+    fn own_folders(&self, vm: &mut Vm) -> Outcome<Vec<PathBuf>> {
+        let (path, start) =
+            (self.process.borrow().search_path.clone(), self.process.borrow().launch.folder.clone());
+        let entries = vm.collect(&path)?.items;
+        Ok(entries.iter().filter_map(Value::as_str).map(|entry| normalize(&start.join(entry))).collect())
+    }
+
+    /// A module or a package with an `__init__.py`, or else a plain folder.
+    fn find_in(&self, folders: &[PathBuf], name: &str) -> Option<Found> {
+        let reader = self.workspace.reader();
+        let stems = || folders.iter().map(|folder| folder.join(name));
+        let with_code = stems().find_map(|stem| {
+            let file = reader.module_file(&stem);
+            reader.is_file(&file).then(|| (Some(file.clone()), file.starts_with(&stem).then_some(stem)))
+        });
+        with_code.or_else(|| stems().find(|stem| reader.is_folder(stem)).map(|folder| (None, Some(folder))))
+    }
+
+    fn installed(&self, name: &str) -> Option<PathBuf> {
+        self.workspace.reader().modules(&self.anchor(), &self.options.package_paths).absolute(name)
+    }
+
+    fn run_found(
+        &self,
+        vm: &mut Vm,
+        name: &str,
+        (file, folder): Found,
+        provenance: Provenance,
+    ) -> Outcome<Option<Value>> {
+        let code = file.as_ref().map(|file| self.code(vm, file, provenance));
+        if matches!(code, Some(None)) {
+            return Ok(Some(Value::unknown()));
+        }
+        let module =
+            Module::new(name, provenance, file.as_deref().map(path_text), folder.map(|folder| vec![folder]));
+        vm.run_module(&module, code.flatten().as_ref()).map(Some)
+    }
+
+    fn load_library(&self, vm: &mut Vm, name: &str) -> Outcome<Option<Value>> {
+        let is_read = self.is_listed("READ", name);
+        if let Some((tree, is_package)) = models::tree(name) {
+            let folders =
+                is_package.then(|| is_read.then(|| self.installed(name)).flatten().into_iter().collect());
+            let code = vm.compile(tree, Provenance::Model);
+            return vm
+                .run_module(&Module::new(name, Provenance::Model, None, folders), Some(&code))
+                .map(Some);
+        }
+        if self.is_listed("INERT", name) {
+            return Ok(Some(Unknown::of(Of::Inert).into()));
+        }
+        let Some(stem) = is_read.then(|| self.installed(name)).flatten() else { return Ok(None) };
+        let (folder, last) =
+            (stem.parent().unwrap_or(&stem).to_owned(), name.rsplit('.').next().unwrap_or(name));
+        self.find_in(&[folder], last)
+            .map_or(Ok(None), |found| self.run_found(vm, name, found, Provenance::Installed))
+    }
+}
+
+impl Host for Session {
+    fn load(&self, vm: &mut Vm, name: &str, parent: Option<&Rc<Module>>) -> Outcome<Option<Value>> {
+        match parent {
+            Some(parent) if parent.provenance == Provenance::Own => {
+                let found = self.find_in(&parent.folders, name.rsplit('.').next().unwrap_or(name));
+                return found.map_or(Ok(None), |found| self.run_found(vm, name, found, Provenance::Own));
+            }
+            Some(_) => return self.load_library(vm, name),
+            None => {}
+        }
+        // A model that imports `types` never means the user's.
+        let is_ours =
+            vm.is_in_model() || name.starts_with('_') || (is_standard_module(name) && models::exists(name));
+        if is_ours && let Some(module) = self.load_library(vm, name)? {
+            return Ok(Some(module));
+        }
+        let folders = self.own_folders(vm)?;
+        let own = self.find_in(&folders, name);
+        if let Some(found @ (Some(_), _)) = own {
+            return self.run_found(vm, name, found, Provenance::Own);
+        }
+        if let Some(module) = self.load_library(vm, name)? {
+            return Ok(Some(module));
+        }
+        // The project may be installed in development mode, or be on a path that is not known.
+        let in_project = self.workspace.reader().modules(&self.anchor(), &[]).own(name);
+        let in_project = in_project.and_then(|stem| self.find_in(&[stem.parent()?.to_owned()], name));
+        let is_library = is_standard_module(name) || self.installed(name).is_some();
+        match (in_project.clone().filter(|found| found.0.is_some() && own.is_none()), own.or(in_project)) {
+            (Some(found), _) if !is_standard_module(name) => self.run_found(vm, name, found, Provenance::Own),
+            (_, Some(found)) if !is_library => self.run_found(vm, name, found, Provenance::Own),
+            _ => Ok(is_library.then(|| Unknown::named(Of::Anything, name).into())),
+        }
+    }
+
+    fn record(&self, vm: &mut Vm, kind: &str, facts: Value) {
+        facts::record(vm, self, kind, &facts);
+    }
+}
+
+/// A path as a run sees it, with forward slashes.
+pub(super) fn path_text(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { text.replace('\\', "/") } else { text.into_owned() }
+}
