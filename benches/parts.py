@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import lsp
-from inputs import training_script, write_log
+from inputs import EXAMPLE, training_script, write_log
 from measure import Command, Row, compare
 
 # About what Ruff's classic default rules cost.
@@ -29,6 +29,7 @@ class Bench:
     scratch: Path
     runs: int
     corpus: Callable[[], Path]
+    torch_python: Callable[[], Path]
 
     def trainlint(self, *words: str | Path, codes: tuple[int, ...] = (0,)) -> Command:
         return Command([self.binary, *words], self.scratch, codes)
@@ -139,6 +140,18 @@ def masks(bench: Bench) -> Iterator[Row]:
     yield Row("`labels` on ten times the masks, peak memory", "MB", ten_times.megabytes, ours.megabytes)
 
 
+def preflight(bench: Bench) -> Iterator[Row]:
+    """Follows the example, with its mistake corrected, through all of its epochs."""
+    shutil.copytree(EXAMPLE / "roofs", bench.scratch, dirs_exist_ok=True)
+    settings = bench.scratch / "unet.yaml"
+    settings.write_text(settings.read_text().replace("val_size: 90", "val_size: 96"))
+    run = bench.trainlint("preflight", "--fail-on=info", "python", "train.py", "--cfg", settings)
+    imports = Command([bench.torch_python(), "-c", "import torch, torchvision"], bench.scratch)
+    ours, theirs = compare(bench.runs, run, imports)
+    work = "`preflight` on `examples/roofs` against importing torch and torchvision, CPU time"
+    yield Row(work, "s", ours.cpu, theirs.cpu, at_most=0.2)
+
+
 def tenfold(bench: Bench, work: str, small: Command, large: Command) -> Row:
     before, after = compare(bench.runs, small, large)
     return Row(f"{work}, CPU time", "s", after.cpu, before.cpu, at_most=12)
@@ -146,5 +159,5 @@ def tenfold(bench: Bench, work: str, small: Command, large: Command) -> Row:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     part.__name__.replace("_", "-"): part
-    for part in (check, resolve, keystroke, files, file_length, log, masks)
+    for part in (check, resolve, keystroke, files, file_length, log, masks, preflight)
 }

@@ -24,17 +24,25 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
     parser.add_argument("--binary", type=Path, help="the trainlint to measure (default: a release build)")
     parser.add_argument("--corpus", type=Path, default=wheels.CACHE / "corpus", help="where to keep it")
+    parser.add_argument("--torch-python", type=Path, help="a Python with torchvision (default: install one)")
     parser.add_argument("--runs", type=int, default=5, help="how many runs each median is taken from")
     args = parser.parse_args()
     if args.runs < 1:
         parser.error("--runs must be at least 1")
 
-    binary, peers = args.binary.resolve() if args.binary else build(), install_peers()
+    binary, peers = args.binary.resolve() if args.binary else build(), install("bench")
+
+    def corpus() -> Path:
+        return wheels.fetch_corpus(args.corpus.resolve())
+
+    def torch_python() -> Path:
+        return args.torch_python.absolute() if args.torch_python else install("bench-torch") / "python"
+
     print("| Work | Measured | Against | Result | Target | Met |\n|---|--:|--:|--:|--:|---|")
     all_met = True
     for name in args.only:
         with tempfile.TemporaryDirectory() as scratch:
-            bench = Bench(binary, peers, Path(scratch), args.runs, lambda: fetch_corpus(args.corpus))
+            bench = Bench(binary, peers, Path(scratch), args.runs, corpus, torch_python)
             for row in PARTS[name](bench):
                 print(row, flush=True)
                 all_met &= row.met
@@ -47,18 +55,14 @@ def build() -> Path:
     return Path(next(filter(None, (json.loads(message).get("executable") for message in messages))))
 
 
-def install_peers() -> Path:
-    """Returns the folder that holds their `python` and `ruff`."""
-    programs = wheels.CACHE / "bench" / "bin"
+def install(group: str) -> Path:
+    """Makes an environment with a group of dependencies. Returns the folder that holds its programs."""
+    programs = wheels.CACHE / group / "bin"
     if not (programs / "pip").exists():
         venv.create(programs.parent, with_pip=True)
-    pins = tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"]["bench"]
+    pins = tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"][group]
     wheels.pip(programs / "python", "install", *pins)
     return programs
-
-
-def fetch_corpus(folder: Path) -> Path:
-    return wheels.fetch_corpus(folder.resolve())
 
 
 if __name__ == "__main__":

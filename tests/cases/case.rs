@@ -16,10 +16,19 @@ pub struct Case {
     pub marks: Vec<Mark>,
 }
 
+/// Those for `check`.
 pub fn all() -> Vec<Case> {
+    load(|name| name.ends_with(".md") && !name.ends_with(".run.md"))
+}
+
+pub fn of_runs() -> Vec<Case> {
+    load(|name| name.ends_with(".run.md"))
+}
+
+fn load(is_wanted: fn(&str) -> bool) -> Vec<Case> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/cases");
     let names = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let mut names: Vec<_> = names.filter(|name| name.ends_with(".md") && crate::is_selected(name)).collect();
+    let mut names: Vec<_> = names.filter(|name| is_wanted(name) && crate::is_selected(name)).collect();
     names.sort();
     names.iter().flat_map(|name| parse(name, &fs::read_to_string(folder.join(name)).unwrap())).collect()
 }

@@ -13,6 +13,10 @@
 //!   The questions are `value`, `origin`, `ancestry`, `gradient`, `mode` and `dtype`, and `semantic.*.md` shows
 //!   their answers.
 //!
+//! The cases of `RULE.run.md` are written to a folder and put through `preflight`. The command is `python train.py`,
+//! or the text of a fence named `command`. Each line of a fence named `images` makes PNG files, as
+//! `data/masks/{0..7}.png L 32x32 0 255` does: the paths, Pillow's mode, the size, and the values that the pixels take.
+//!
 //! `CASE=text` runs only the files, or the rules' pages, whose name has that text.
 
 #![allow(clippy::unwrap_used)]
@@ -26,12 +30,14 @@ mod project;
 mod properties;
 mod reveal;
 mod rewording;
+mod runs;
 mod verify;
 
 use rayon::prelude::*;
 use trainlint_analysis::workspace::STACK_BYTES;
-use trainlint_rules::all_rules;
+use trainlint_rules::{Rule, all_rules};
 
+use crate::case::Case;
 use crate::marks::{Claim, Mark};
 
 #[test]
@@ -41,8 +47,11 @@ fn every_case_gives_its_findings_and_fixes() {
 
 #[test]
 fn every_rule_that_runs_on_files_has_cases() {
-    let cases = case::all();
-    let rules: Vec<_> = all_rules().filter(|rule| rule.runs_on_files() && is_selected(rule.name)).collect();
+    assert_expected_in(&case::all(), Rule::runs_on_files);
+}
+
+fn assert_expected_in(cases: &[Case], is_of_kind: fn(&Rule) -> bool) {
+    let rules: Vec<_> = all_rules().filter(|rule| is_of_kind(rule) && is_selected(rule.name)).collect();
     assert_all(&rules, |rule| {
         let expects =
             |mark: &Mark| matches!(&mark.claim, Claim::Finding { rule: name, .. } if name == rule.name);

@@ -4,6 +4,7 @@ use trainlint_rules::{Lang, Rule, Severity, all_rules};
 
 use crate::markdown::{self, Fence};
 use crate::project::{Project, describe};
+use crate::runs::Folder;
 use crate::{assert_all, is_selected};
 
 const LANGS: [Lang; 2] = [Lang::English, Lang::Chinese];
@@ -65,12 +66,17 @@ fn examples(rule: &Rule, lang: Lang) -> Vec<String> {
     let has = |tag| fences.iter().any(|fence| fence.tag == Some(tag));
     if !has("bad") || !has("good") {
         let problem = format!("the {lang:?} page needs a `bad` and a `good` example");
-        return rule.runs_on_files().then_some(problem).into_iter().collect();
+        return (rule.runs_on_files() || rule.runs_on_traces()).then_some(problem).into_iter().collect();
     }
     let check = |tag| {
         let shared = fences.iter().filter(|fence| fence.tag.is_none() && fence.file.is_some());
         let files = shared.chain(fences.iter().filter(|fence| fence.tag == Some(tag)));
-        Project::new(files.map(|fence| (fence.path(), &fence.text))).check()
+        let files = files.map(|fence| (fence.path(), &fence.text));
+        if rule.runs_on_traces() && !rule.runs_on_files() {
+            Folder::new(files).preflight()
+        } else {
+            Project::new(files).check()
+        }
     };
     let mut problems = Vec::new();
     if !check("bad").iter().any(|finding| finding.rule == rule) {

@@ -89,8 +89,13 @@ pub fn absolute(name: &str) -> PathBuf {
     name.split('/').fold(PathBuf::from(ROOT), |path, part| path.join(part))
 }
 
+/// The path from the project's folder, be that in memory or on disk.
 pub fn name_of(path: &Path) -> String {
-    path.strip_prefix(ROOT).unwrap().to_string_lossy().replace('\\', "/")
+    let is_root = |folder: &&Path| folder.file_name() == Path::new(ROOT).file_name();
+    path.strip_prefix(path.ancestors().filter(is_root).last().unwrap())
+        .unwrap()
+        .to_string_lossy()
+        .replace('\\', "/")
 }
 
 /// One line that tells which finding is meant.

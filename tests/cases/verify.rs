@@ -25,7 +25,7 @@ pub fn case(case: &Case) -> Vec<String> {
     problems
 }
 
-fn expected_findings(case: &Case, findings: &[Finding]) -> Vec<String> {
+pub fn expected_findings(case: &Case, findings: &[Finding]) -> Vec<String> {
     let (mut problems, mut unmatched) = (Vec::new(), Vec::from_iter(findings));
     for mark in &case.marks {
         let Claim::Finding { rule, level, message, fix } = &mark.claim else { continue };
@@ -54,7 +54,7 @@ fn grade_of_fix(finding: &Finding) -> &'static str {
     finding.preferred_fix().map_or("none", |fix| if fix.safe { "safe" } else { "unsafe" })
 }
 
-fn expected_notes(case: &Case, findings: &[Finding]) -> Vec<String> {
+pub fn expected_notes(case: &Case, findings: &[Finding]) -> Vec<String> {
     let notes = || findings.iter().flat_map(|finding| &finding.related);
     let marks: Vec<_> = case
         .marks

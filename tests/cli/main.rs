@@ -5,6 +5,7 @@
 mod check;
 mod explain;
 mod labels;
+mod preflight;
 mod project;
 mod resolve;
 mod rule;

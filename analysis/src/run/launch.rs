@@ -1,8 +1,11 @@
 //! One start of Python, as a command describes it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::source::Location;
+
+/// The model that does to the disk what a shell script does.
+const CHORES: &str = "_shell";
 
 #[derive(Clone, Debug)]
 pub struct Launch {
@@ -15,6 +18,20 @@ pub struct Launch {
     pub variables: Vec<(String, String)>,
     /// How many processes the launcher starts. The first of them is followed.
     pub ranks: u32,
+}
+
+impl Launch {
+    /// Makes the folders that `mkdir` is given. Without any, it stands for a program that may make any file.
+    pub(super) fn chore(folder: &Path, made: impl IntoIterator<Item = Word>) -> Self {
+        let arguments = [Word { text: CHORES.to_owned(), location: None }].into_iter().chain(made).collect();
+        let entry = Entry::Module(CHORES.to_owned());
+        Self { entry, arguments, folder: folder.to_owned(), variables: Vec::new(), ranks: 1 }
+    }
+
+    /// Whether it is no start of Python, but stands for what the shell does to the disk between them.
+    pub fn is_chore(&self) -> bool {
+        matches!(&self.entry, Entry::Module(name) if name == CHORES)
+    }
 }
 
 #[derive(Clone, Debug)]

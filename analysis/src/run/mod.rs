@@ -1,5 +1,6 @@
 //! From a command to a trace of what the run would do.
 
+mod command;
 mod documents;
 mod facts;
 mod follow;
@@ -11,6 +12,7 @@ mod patterns;
 mod primitives;
 mod trace;
 
+pub use self::command::{Command, Line, Setting, Typed};
 pub use self::follow::{Options, follow};
 pub use self::launch::{Entry, Launch, Word};
 pub use self::trace::{Crash, Datum, Event, Fact, Gap, Origin, Stage, Trace};

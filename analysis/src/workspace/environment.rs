@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use super::{Reader, normalize};
+use super::{Reader, Workspace, normalize};
 use crate::cache_key;
 
 const INTERPRETERS: [&str; 3] = ["python", "python3", "python.exe"];
@@ -45,6 +45,16 @@ impl Machine {
     /// The same machine, on which `python` is the one environment: an interpreter or an environment's folder.
     pub fn with_python(&self, python: &Path) -> Self {
         Self { named: Some(python.to_owned()), ..self.clone() }
+    }
+}
+
+impl Workspace {
+    /// The same files with `python` as the environment, unless the user has named one.
+    pub fn preferring(&self, python: &Path) -> Option<Self> {
+        self.machine
+            .named
+            .is_none()
+            .then(|| Self::on(self.machine.with_python(python), Arc::clone(&self.files)))
     }
 }
 
@@ -207,7 +217,7 @@ fn editable_roots(reader: &Reader, site: &Path, file: &Path) -> Vec<PathBuf> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Overlay, Workspace};
+    use super::super::Overlay;
     use super::*;
 
     const FILES: [(&str, &str); 13] = [

@@ -1,6 +1,7 @@
 //! Every rule, grouped by subject. Each subject lists its own.
 
 pub(crate) mod configs;
+mod exceptions;
 pub(crate) mod files;
 mod gradients;
 mod loading;
@@ -18,6 +19,7 @@ const SUBJECTS: &[&[&Rule]] = &[
     training::RULES,
     masks::RULES,
     files::RULES,
+    exceptions::RULES,
 ];
 
 pub fn all_rules() -> impl Iterator<Item = &'static Rule> {

@@ -1,12 +1,10 @@
 //! What a config inherits, for a base that is checked only because the user's own configs build on it.
 
-use std::iter::once;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use trainlint_analysis::config::{Config, Loader, is_config, may_be_config};
-use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::Reader;
 
 use crate::Finding;
@@ -47,11 +45,7 @@ pub fn inherited_by(
 }
 
 fn share_evidence(ours: &Finding, theirs: &Finding) -> bool {
-    ours.rule == theirs.rule && places(ours).any(|place| places(theirs).any(|other| other == place))
-}
-
-fn places(finding: &Finding) -> impl Iterator<Item = &Location> {
-    once(&finding.location).chain(finding.related.iter().map(|related| &related.location))
+    ours.rule == theirs.rule && ours.places().any(|place| theirs.places().any(|other| other == place))
 }
 
 fn load(reader: &Reader, path: &Path, settings: &Settings) -> Option<Arc<Config>> {

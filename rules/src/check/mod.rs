@@ -47,7 +47,7 @@ fn run_rules(reader: &Reader, path: &Path, settings: &Settings) -> Result<Vec<Fi
     let Some(ignores) = Ignores::find(&source) else { return run(settings) };
     // A comment for a rule that is turned off may still be needed, and only running the rule tells.
     let mut findings = run(&settings.with_every_rule())?;
-    findings.extend(unused_ignore::check(reader, &ignores, &findings));
+    findings.extend(unused_ignore::check(reader, &ignores, &findings, settings));
     ignores.remove_silenced(&mut findings);
     Ok(findings)
 }

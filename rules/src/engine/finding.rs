@@ -77,6 +77,11 @@ impl Finding {
         self
     }
 
+    /// Its own place, and those of its evidence.
+    pub(crate) fn places(&self) -> impl Iterator<Item = &Location> {
+        std::iter::once(&self.location).chain(self.related.iter().map(|related| &related.location))
+    }
+
     pub fn preferred_fix(&self) -> Option<&Fix> {
         self.fixes.first()
     }

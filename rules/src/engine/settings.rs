@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use trainlint_analysis::run::Line;
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::Reader;
 
@@ -32,9 +33,24 @@ pub struct Settings {
     pub(crate) folder: PathBuf,
     pub(crate) exclude: Vec<Pattern>,
     pub(crate) per_file_ignores: Vec<(Pattern, Vec<&'static Rule>)>,
+    pub(crate) runs: Vec<Run>,
+}
+
+/// A command that `preflight` checks when it is given none.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    pub name: String,
+    pub command: Line,
+    /// The absolute folder that it is started in.
+    pub folder: PathBuf,
 }
 
 impl Settings {
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
     pub fn is_enabled(&self, rule: &Rule) -> bool {
         self.select.as_ref().is_none_or(|rules| rules.contains(&rule)) && !self.ignore.contains(&rule)
     }

@@ -76,18 +76,17 @@ struct Tools {
 
 /// `None` for a `pyproject.toml` that says nothing of trainlint.
 fn read(reader: &Reader, file: &Path) -> Result<Option<Arc<Settings>>, SettingsError> {
-    let options = match (reader.source(file), file.ends_with(PYPROJECT)) {
-        (Ok(source), false) => Some(parse::<Options>(&source)?),
-        (Ok(source), true) if source.text().contains("trainlint") => {
-            parse::<Pyproject>(&source)?.tool.and_then(|tools| tools.trainlint)
-        }
+    let unreadable = |reason| SettingsError::of_file(file, format!("cannot read the settings: {reason}"));
+    let source = reader.source(file).map_err(unreadable)?;
+    let options = if !file.ends_with(PYPROJECT) {
+        Some(parse::<Options>(&source)?)
+    } else if source.text().contains("trainlint") {
+        parse::<Pyproject>(&source)?.tool.and_then(|tools| tools.trainlint)
+    } else {
         // Mistakes in other tools' settings are not ours to report.
-        (Ok(_), true) => None,
-        (Err(reason), _) => {
-            return Err(SettingsError::of_file(file, format!("cannot read the settings: {reason}")));
-        }
+        None
     };
-    Ok(options.map(|options| Arc::new(options.into_settings(file.parent().unwrap_or(file)))))
+    Ok(options.map(|options| Arc::new(options.into_settings(&source))))
 }
 
 fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, SettingsError> {

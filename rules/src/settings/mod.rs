@@ -8,18 +8,19 @@ mod selector;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use trainlint_analysis::source::Source;
 use trainlint_analysis::workspace::Reader;
 
 pub use self::load::{SettingsError, for_file};
 pub use self::options::schema;
 pub use self::selector::{Selector, rule_names};
 pub use crate::engine::patterns::Pattern;
-pub use crate::engine::settings::{Release, Settings, WorkerLimits};
+pub use crate::engine::settings::{Release, Run, Settings, WorkerLimits};
 use crate::{Rule, Severity};
 
 impl Default for Settings {
     fn default() -> Self {
-        options::Options::default().into_settings(Path::new(""))
+        options::Options::default().into_settings(&Arc::new(Source::empty(Path::new(""))))
     }
 }
 

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
+use trainlint_analysis::run::Line;
+use trainlint_analysis::source::Source;
 use trainlint_analysis::workspace::normalize;
 
 use super::parsed::{Entries, parse_from_string};
 use super::selector::{RuleName, Selector, rule_names};
-use super::{Pattern, Settings, WorkerLimits};
+use super::{Pattern, Run, Settings, WorkerLimits};
 use crate::Severity;
 use crate::spelling::nearest;
 
@@ -43,10 +46,31 @@ pub(super) struct Options {
     /// Rules to turn off in the files that a glob matches.
     #[schemars(with = "BTreeMap<String, Vec<Selector>>")]
     per_file_ignores: Entries<Pattern, Vec<Selector>>,
+    /// The commands that `trainlint preflight` checks when it is given none.
+    runs: Vec<RunOptions>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table with `name` and `command`")]
+#[schemars(rename = "Run")]
+struct RunOptions {
+    /// What the output calls it.
+    name: String,
+    /// The command, as you would type it in Bash.
+    command: String,
+    /// The folder that it is started in, relative to this file. By default, that of this file.
+    #[serde(default)]
+    cwd: PathBuf,
 }
 
 impl Options {
-    pub(super) fn into_settings(self, folder: &Path) -> Settings {
+    pub(super) fn into_settings(self, file: &Arc<Source>) -> Settings {
+        let folder = file.path().parent().unwrap_or(Path::new(""));
+        let runs = self.runs.into_iter().map(|RunOptions { name, command, cwd }| Run {
+            name,
+            command: Line::within(&command, file),
+            folder: normalize(&folder.join(cwd)),
+        });
         let rules = |selectors: Vec<Selector>| Selector::rules(&selectors);
         let per_file_ignores = self.per_file_ignores.0.into_iter();
         Settings {
@@ -62,6 +86,7 @@ impl Options {
             folder: folder.to_owned(),
             exclude: self.exclude,
             per_file_ignores: per_file_ignores.map(|(pattern, names)| (pattern, rules(names))).collect(),
+            runs: runs.collect(),
         }
     }
 }

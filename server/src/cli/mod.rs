@@ -8,6 +8,7 @@ mod labels;
 pub mod markdown;
 pub mod output;
 pub mod paths;
+mod preflight;
 mod python;
 mod resolve;
 mod rule;
@@ -36,6 +37,8 @@ struct Cli {
 enum Command {
     /// Check training configs, Python files and notebooks
     Check(check::Args),
+    /// Follow a training command to its end without running it, and say what would go wrong
+    Preflight(preflight::Args),
     /// Explain a crash log, and find its cause in a project
     Explain(explain::Args),
     /// Print configs with their bases merged in, or say where one value was set
@@ -94,6 +97,7 @@ fn run(cli: Cli) -> anyhow::Result<Outcome> {
     }
     rayon::scope(|_| match cli.command {
         Command::Check(args) => check::run(&args, lang),
+        Command::Preflight(args) => preflight::run(&args, lang),
         Command::Explain(args) => explain::run(&args, lang),
         Command::Resolve(args) => resolve::run(&args),
         Command::Labels(args) => labels::run(&args, lang),

@@ -9,13 +9,19 @@ use trainlint_analysis::{TextRange, TextSize};
 use super::partly_analysed;
 use crate::engine::ignores::{Ignore, Ignores, Scope, place};
 use crate::engine::rule::rule;
+use crate::engine::settings::Settings;
 use crate::spelling::nearest;
 use crate::{Edit, Finding, Fix, Rule, all_rules, rule_named};
 
 pub(crate) static RULE: Rule = rule!("unused-ignore", Info);
 
 /// `findings` are those of every rule, before any is silenced.
-pub(crate) fn check(reader: &Reader, ignores: &Ignores, findings: &[Finding]) -> Vec<Finding> {
+pub(crate) fn check(
+    reader: &Reader,
+    ignores: &Ignores,
+    findings: &[Finding],
+    settings: &Settings,
+) -> Vec<Finding> {
     // A comment may be needed in the part of the file that could not be read.
     let is_complete = findings.iter().all(|finding| *finding.rule != partly_analysed::RULE);
     let places: BTreeSet<_> = findings.iter().map(place).collect();
@@ -33,6 +39,8 @@ pub(crate) fn check(reader: &Reader, ignores: &Ignores, findings: &[Finding]) ->
                 || ignores.reach(comment, name).is_some_and(|reach| places.range(reach).next().is_some());
             match rule_named(location.text()) {
                 None => reports.push(unknown(location)),
+                // Only `preflight` could tell whether one of the project's runs needs it.
+                Some(rule) if rule.runs_on_traces() && !settings.runs().is_empty() => {}
                 Some(rule)
                     if is_complete
                         && (rule.runs_on_files() || *rule == partly_analysed::RULE)

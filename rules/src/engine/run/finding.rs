@@ -53,13 +53,22 @@ impl RunFinding {
     /// Adds the data files and the words of the command among the origins.
     pub(crate) fn with_inputs(mut self, origins: &[Origin]) -> Self {
         for origin in origins {
-            match origin {
-                Origin::File(path) => self.paths.push(path.clone()),
-                Origin::Argument(word) if !self.arguments.contains(word) => self.arguments.push(word.clone()),
-                Origin::Argument(_) | Origin::Source(_) => {}
+            if let Origin::File(path) = origin {
+                self.paths.push(path.clone());
             }
         }
+        self.add_arguments(origins);
         self
+    }
+
+    pub(super) fn add_arguments(&mut self, origins: &[Origin]) {
+        for origin in origins {
+            if let Origin::Argument(word) = origin
+                && !self.arguments.contains(word)
+            {
+                self.arguments.push(word.clone());
+            }
+        }
     }
 
     /// Adds the data files of a list of absolute paths.

@@ -1,5 +1,6 @@
 //! What a rule on a run is given, and what it gives back.
 
+mod crash;
 mod finding;
 
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use trainlint_analysis::run::{Entry, Event, Launch, Stage, Trace};
 use trainlint_analysis::source::{Location, Source};
 use trainlint_analysis::workspace::Reader;
 
+pub(crate) use self::crash::moment;
 pub use self::finding::RunFinding;
 use crate::engine::settings::Settings;
 use crate::{Finding, Rule};

@@ -122,11 +122,14 @@ fn selector(name: &str) -> Result<Selector, String> {
         Selector::One(rule) if rule.runs_on_masks() => {
             Err(format!("`{}` checks mask files; run `trainlint labels`", rule.name))
         }
+        Selector::One(rule) if rule.runs_on_traces() && !rule.runs_on_files() => {
+            Err(format!("`{}` checks a run; use `trainlint preflight`", rule.name))
+        }
         selector => Ok(selector),
     }
 }
 
-fn level() -> impl TypedValueParser<Value = Severity> {
+pub fn level() -> impl TypedValueParser<Value = Severity> {
     const LEVELS: [Severity; 3] = [Severity::Error, Severity::Warning, Severity::Info];
     let named = |name: String| LEVELS.into_iter().find(|level| level.name() == name).ok_or("unknown level");
     PossibleValuesParser::new(LEVELS.map(Severity::name)).try_map(named)

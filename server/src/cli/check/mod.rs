@@ -17,9 +17,10 @@ use trainlint_rules::fix::{self, Fixed};
 use trainlint_rules::settings::Overrides;
 use trainlint_rules::{Finding, Fix, Lang, Severity, check_file, suppress};
 
-pub use self::args::Args;
+pub use self::args::{Args, level};
 use self::input::Input;
 pub use self::input::settings_error;
+pub use self::summary::levels;
 use super::Outcome;
 use super::output::{Format, Results, statistics};
 use crate::merge;

@@ -49,7 +49,7 @@ pub fn write(
 }
 
 /// `1 error, 2 warnings`
-fn levels(findings: &[Finding]) -> String {
+pub fn levels(findings: &[Finding]) -> String {
     let levels = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "info note")];
     let counts = levels.into_iter().filter_map(|(level, noun)| {
         let (number, style) =

@@ -25,13 +25,20 @@ const MAX_PATCH_LINES: usize = 12;
 const QUOTED_CHARACTERS: usize = 60;
 
 pub fn write(out: &mut dyn Write, findings: &[Finding], lang: Lang) -> io::Result<()> {
+    findings.iter().try_for_each(|finding| write_one(out, finding, None, lang))
+}
+
+/// `footer` is the heading and the text of a last note.
+pub fn write_one(
+    out: &mut dyn Write,
+    finding: &Finding,
+    footer: Option<(&'static str, String)>,
+    lang: Lang,
+) -> io::Result<()> {
     let renderer = Renderer::styled().term_width(terminal::columns().unwrap_or(DEFAULT_TERM_WIDTH));
-    for finding in findings {
-        let mut groups = vec![problem(finding, lang)];
-        groups.extend(finding.preferred_fix().map(remedy));
-        writeln!(out, "{}\n", renderer.render(&groups))?;
-    }
-    Ok(())
+    let mut groups = vec![problem(finding, lang).elements(footer.map(|(heading, text)| note(heading, text)))];
+    groups.extend(finding.preferred_fix().map(remedy));
+    writeln!(out, "{}\n", renderer.render(&groups))
 }
 
 struct Mark<'a> {

@@ -1,8 +1,8 @@
 //! The formats in which `check` prints findings, one file each.
 
-mod concise;
+pub mod concise;
 mod excerpt;
-mod full;
+pub mod full;
 mod github;
 mod gitlab;
 pub mod json;

@@ -1,0 +1,52 @@
+//! The exception that would end a run. Its kind chooses the rule, so that each kind can be selected or ignored.
+
+use trainlint_analysis::run::Crash;
+
+use crate::Rule;
+use crate::engine::rule::rule;
+use crate::engine::run::{Context, RunFinding};
+
+macro_rules! exception_rules {
+    ($($rule:ident $name:literal),* $(,)?) => {
+        $(static $rule: Rule = rule!($name, Error).on_run(|cx| report(cx, &$rule));)*
+        pub(super) const RULES: &[&Rule] = &[$(&$rule),*];
+    };
+}
+
+exception_rules! {
+    SHAPE_MISMATCH "shape-mismatch",
+    DTYPE_MISMATCH "dtype-mismatch",
+    DEVICE_MISMATCH "device-mismatch",
+    LABEL_BEYOND_HEAD "label-beyond-head",
+    MISSING_FILE "missing-file",
+    CHECKPOINT_MISMATCH "checkpoint-mismatch",
+    BAD_SAMPLE "bad-sample",
+    BAD_ARGUMENT "bad-argument",
+    MISSING_KEY "missing-key",
+    MISSING_ATTRIBUTE "missing-attribute",
+    UNDEFINED_NAME "undefined-name",
+    UNCAUGHT_EXCEPTION "uncaught-exception",
+}
+
+fn report(cx: &Context, rule: &'static Rule) -> Vec<RunFinding> {
+    let crash = cx.trace.crash.iter().filter(|crash| rule_of(crash) == rule);
+    crash.map(|crash| cx.report_crash(rule, crash)).collect()
+}
+
+/// The rule that the model of a library names, or else that of the exception's class.
+fn rule_of(crash: &Crash) -> &'static Rule {
+    if let Some(named) = RULES.iter().find(|rule| crash.facts.get("rule").as_str() == Some(rule.name)) {
+        return named;
+    }
+    let message = crash.facts.get("message").as_str().unwrap_or(&crash.message);
+    let is_of_call = ["argument", "parameter", "option"].iter().any(|word| message.contains(word));
+    let of_class = |class: &String| match class.as_str() {
+        "FileNotFoundError" | "NotADirectoryError" | "IsADirectoryError" => Some(&MISSING_FILE),
+        "TypeError" | "ValueError" | "SystemExit" if is_of_call => Some(&BAD_ARGUMENT),
+        "LookupError" => Some(&MISSING_KEY),
+        "AttributeError" | "ImportError" => Some(&MISSING_ATTRIBUTE),
+        "NameError" => Some(&UNDEFINED_NAME),
+        _ => None,
+    };
+    [&crash.class].into_iter().chain(&crash.bases).find_map(of_class).unwrap_or(&UNCAUGHT_EXCEPTION)
+}

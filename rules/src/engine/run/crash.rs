@@ -1,0 +1,124 @@
+//! The exception that ends a run, as a finding: what it says, when it strikes, and what leads to it.
+
+use trainlint_analysis::run::{Crash, Fact, Origin, Stage, Trace};
+use trainlint_analysis::source::Location;
+
+use super::{Context, RunFinding};
+use crate::wording::{grouped, shortened};
+use crate::{Edit, Fix, Rule};
+
+/// A longer error, such as a list of the keys that a checkpoint lacks, is cut.
+const MAX_ERROR_CHARACTERS: usize = 400;
+
+/// More places than these are a wall that nobody reads.
+const MAX_NOTES: usize = 4;
+const MAX_NOTES_AND_ORIGINS: usize = 5;
+const MAX_PLACES: usize = 6;
+const MAX_CALLS: usize = 2;
+
+impl Context<'_> {
+    pub fn report_crash(&self, rule: &'static Rule, crash: &Crash) -> RunFinding {
+        let subject = match crash.stage {
+            Stage::Training => "Training",
+            Stage::Validation => "Validation",
+            Stage::Saving => "Saving",
+            Stage::Command | Stage::Data | Stage::Model => "The run",
+        };
+        let message = format!("{subject} fails {} with {}", moment(self.trace, crash), error_text(crash));
+        let mut report = self.report_at(rule, crash.stage, crash.stack.first(), message);
+        report.stops_run = true;
+
+        let (wrong, right) = pair(crash.facts.get("fix"));
+        for note in crash.facts.get("notes").items() {
+            let (value, text) = pair(note);
+            if let (Some(place), Some(text)) = (value.locations().next(), text.as_str()) {
+                report = with_place(report, place, text, MAX_NOTES);
+            }
+            report.add_arguments(&value.origins);
+        }
+        for origin in wrong.origins.iter().chain(&crash.origins) {
+            if let Origin::Source(place) = origin {
+                report = with_origin(report, place);
+            }
+        }
+        for call in crash.stack.iter().skip(1).filter(|call| !is_entry_point(call)).take(MAX_CALLS) {
+            report = with_place(report, call, "called from here", MAX_PLACES);
+        }
+        // The model that names the files knows better than the origins, which are those of one sample.
+        report = match crash.facts.get("paths") {
+            paths if paths.items().is_empty() => report.with_inputs(&crash.origins),
+            paths => report.with_paths(paths),
+        };
+        report.add_arguments(&crash.origins);
+        report.with_fix(fix(wrong, right))
+    }
+}
+
+/// When the crash strikes, as words that follow "fails".
+pub(crate) fn moment(trace: &Trace, crash: &Crash) -> String {
+    let last = |kind, key| trace.events_of(kind).last()?.facts.get(key).as_int().map(i64::unsigned_abs);
+    let (epoch, step) = (last("progress", "epoch"), last("progress", "step"));
+    let is_past_steps =
+        crash.stage > Stage::Training && step.is_some() && step == last("training", "steps_per_epoch");
+    let progress = match (epoch, step) {
+        _ if crash.stage == Stage::Command => Some("at the start".to_owned()),
+        (Some(1), Some(0 | 1)) if crash.stage <= Stage::Training => Some("at the first step".to_owned()),
+        (Some(epoch @ 1..), _) if is_past_steps => Some(format!("at the end of epoch {}", grouped(epoch))),
+        (Some(epoch @ 1..), Some(step @ 1..)) => {
+            Some(format!("at step {} of epoch {}", grouped(step), grouped(epoch)))
+        }
+        (Some(epoch @ 1..), _) => Some(format!("in epoch {}", grouped(epoch))),
+        _ if trace.events_of("training").next().is_some() || crash.stage == Stage::Training => None,
+        _ => Some("before training starts".to_owned()),
+    };
+    match (progress, crash.facts.get("when").as_str()) {
+        (Some(progress), Some(when)) if crash.stage == Stage::Validation => format!("{progress}, {when},"),
+        (_, Some(when)) => when.to_owned(),
+        (progress, None) => progress.unwrap_or_else(|| "in the course of the run".to_owned()),
+    }
+}
+
+/// The last line of Python's traceback, with any further lines of the message joined to it.
+fn error_text(crash: &Crash) -> String {
+    // `SystemExit` has no traceback, only what the program printed before it.
+    if let Some(printed) = crash.facts.get("message").as_str() {
+        return shortened(printed.trim(), MAX_ERROR_CHARACTERS, "...");
+    }
+    let lines = crash.message.lines().map(str::trim).filter(|line| !line.is_empty());
+    let message = shortened(&Vec::from_iter(lines).join(" "), MAX_ERROR_CHARACTERS, "...");
+    if message.is_empty() { crash.class.clone() } else { format!("{}: {message}", crash.class) }
+}
+
+fn pair(fact: &Fact) -> (&Fact, &Fact) {
+    match fact.items() {
+        [first, second] => (first, second),
+        _ => (fact.get(""), fact.get("")),
+    }
+}
+
+fn with_place(report: RunFinding, place: &Location, note: &str, most: usize) -> RunFinding {
+    if report.finding.related.len() < most { report.with_related(place.clone(), note) } else { report }
+}
+
+/// An origin on a line that is shown already adds nothing but clutter.
+fn with_origin(report: RunFinding, origin: &Location) -> RunFinding {
+    let line = |place: &Location| (place.path().to_owned(), place.start().cell, place.start().line);
+    if report.finding.places().any(|place| line(place) == line(origin)) {
+        return report;
+    }
+    with_place(report, origin, "the error involves this value", MAX_NOTES_AND_ORIGINS)
+}
+
+/// Every traceback starts at `main()`, so it tells nothing.
+fn is_entry_point(call: &Location) -> bool {
+    call.text().starts_with("main(")
+}
+
+/// Only a number that is written once, and reaches the error unchanged, can simply be replaced.
+fn fix(wrong: &Fact, right: &Fact) -> Option<Fix> {
+    let [Origin::Source(literal)] = &wrong.origins[..] else { return None };
+    let (wrong, right) = (wrong.as_int()?, right.as_int()?);
+    let edit = Edit::replace(literal.clone(), right.to_string());
+    (literal.text() == wrong.to_string() && wrong != right)
+        .then(|| Fix::new(format!("Change {wrong} to {right}"), false, [edit]))
+}

@@ -1,0 +1,120 @@
+//! Gathers the findings of a command from its traces and its files, with one for each cause.
+
+use std::sync::Arc;
+
+use trainlint_analysis::TextRange;
+use trainlint_analysis::run::{Gap, Launch, Word};
+use trainlint_analysis::source::{Location, Source};
+
+use super::{RunFinding, Subject, from_files, script_of};
+use crate::catalog::files::partly_analysed;
+use crate::engine::ignores::Ignores;
+use crate::engine::run::Context;
+use crate::settings::SettingsError;
+use crate::wording::listed_code;
+use crate::{Finding, Severity, all_rules};
+
+const QUOTED_ARGUMENTS: usize = 3;
+
+pub(super) fn of(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
+    let mut reports = Vec::new();
+    for &(launch, trace) in &subject.runs {
+        let context = Context { launch, trace, reader: subject.reader, settings: subject.settings };
+        let found = all_rules().filter_map(|rule| rule.run).flat_map(|check| check(&context));
+        reports.extend(found.map(|report| completed(report, launch)));
+    }
+    // An ignored finding of the trace must not come back as that of a file.
+    let of_files =
+        from_files::of(subject)?.into_iter().filter(|report| !absorb(&mut reports, &report.finding));
+    let of_files = Vec::from_iter(of_files);
+
+    let mut findings: Vec<RunFinding> = Vec::new();
+    for report in reports.into_iter().chain(first_gap(subject)) {
+        let settings =
+            subject.options.overrides.settings_for(subject.reader, report.finding.location.path())?;
+        let is_same = |other: &RunFinding| {
+            (other.finding.rule, &other.finding.location) == (report.finding.rule, &report.finding.location)
+        };
+        if !findings.iter().any(is_same) && !is_silenced(&report.finding) {
+            findings.extend(
+                settings.admit(report.finding.clone()).map(|finding| RunFinding { finding, ..report }),
+            );
+        }
+    }
+    findings.extend(of_files);
+    findings.sort_by_key(|it| (!it.stops_run, std::cmp::Reverse(it.finding.severity), it.stage));
+    Ok(findings)
+}
+
+/// Puts the paths in order, and the words of the command, which have no place to be shown at, in the message.
+fn completed(mut report: RunFinding, launch: &Launch) -> RunFinding {
+    report.paths.sort();
+    report.paths.dedup();
+    let mut quoted =
+        Vec::from_iter(report.arguments.iter().filter_map(|word| with_option(&launch.arguments, word)));
+    quoted.dedup();
+    if !quoted.is_empty() && !report.finding.message.contains(&quoted[0]) {
+        report.finding.message += &format!(" (the command has {})", listed_code(QUOTED_ARGUMENTS, quoted));
+    }
+    report
+}
+
+/// `--classes 4` for `4`. `None` for the script's own name.
+fn with_option(arguments: &[Word], word: &str) -> Option<String> {
+    let [before, _] = arguments.windows(2).find(|pair| pair[1].text == word)? else { return None };
+    let is_value = before.text.starts_with('-') && !before.text.contains('=') && !word.starts_with("--");
+    Some(if is_value { format!("{} {word}", before.text) } else { word.to_owned() })
+}
+
+/// Whether the trace gives a file's finding too. If so, the trace's finding takes over its place and its fixes.
+fn absorb(reports: &mut [RunFinding], of_file: &Finding) -> bool {
+    let predicts_crash = of_file.severity == Severity::Error || !of_file.crashes().is_empty();
+    let is_its_crash = |report: &RunFinding| {
+        report.stops_run
+            && predicts_crash
+            && of_file.places().any(|place| overlap(place, &report.finding.location))
+    };
+    let Some(report) = reports.iter_mut().find(|it| it.finding.rule == of_file.rule || is_its_crash(it))
+    else {
+        return false;
+    };
+    if report.stops_run || overlap(&report.finding.location, &of_file.location) {
+        report.finding = report.finding.clone().with_related(of_file.location.clone(), &of_file.message);
+        report.finding.fixes.splice(..0, of_file.fixes.iter().cloned());
+    }
+    true
+}
+
+pub(super) fn overlap(first: &Location, second: &Location) -> bool {
+    first.path() == second.path() && first.range.intersect(second.range).is_some()
+}
+
+fn is_silenced(finding: &Finding) -> bool {
+    Ignores::find(&finding.location.source).is_some_and(|ignores| {
+        let mut kept = vec![finding.clone()];
+        ignores.remove_silenced(&mut kept);
+        kept.is_empty()
+    })
+}
+
+/// A note that the run was not followed whole, for the formats that have no stages and for `--fail-on info`.
+fn first_gap(subject: &Subject) -> Option<RunFinding> {
+    let of_traces = subject.runs.iter().flat_map(|(_, trace)| &trace.gaps);
+    let Gap { stage, reason, location } = subject.command.gaps.iter().chain(of_traces).next()?;
+    let location = location.clone().unwrap_or_else(|| {
+        let script = subject.runs.first().map(|(launch, _)| script_of(launch));
+        let path = script
+            .or_else(|| subject.command.configs.first().cloned())
+            .unwrap_or_else(|| subject.folder.to_owned());
+        Location::new(&Arc::new(Source::empty(&path)), TextRange::default())
+    });
+    let message = format!("The run is followed only in part: {reason}");
+    Some(RunFinding::new(Finding::new(&partly_analysed::RULE, location, message), *stage))
+}
+
+impl RunFinding {
+    /// Whether it only says that the run was not followed whole, as the stages do.
+    pub fn is_of_gap(&self) -> bool {
+        *self.finding.rule == partly_analysed::RULE
+    }
+}
