@@ -3,6 +3,7 @@
 # Their source is interpreted. Of a package that has a model, only the parts that are listed.
 READ = """
 efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.models torchvision.ops
+torchvision.transforms._presets
 """
 
 # They log, plot or measure, and change nothing that they are given.

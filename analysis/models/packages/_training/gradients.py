@@ -34,8 +34,6 @@ def _leaves(loss: Any) -> tuple[list[Any], bool]:
                 leaves.append(tensor)
             elif not is_known(made) or made is None or not is_known(made[1]) or surely(made[0] == "unknown"):
                 is_whole = False
-            elif surely(made[0] == "failing_gradient"):
-                raise made[1][1]
             else:
                 is_whole = _add_operands(tensor, seen, layer) and is_whole
     if any([key in seen for key in _sums]):

@@ -5,8 +5,6 @@ import pickle
 from collections import OrderedDict
 from typing import Any
 
-from torch._dtypes import device_name
-
 import _disk
 import _training
 from _releases import at_least
@@ -23,6 +21,7 @@ from _trainlint import (
     surely,
     unknown,
 )
+from torch._dtypes import device_name
 from torch._tensor import Tensor, derive
 from torch.nn import Module
 

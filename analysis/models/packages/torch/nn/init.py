@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
-from _arrays import count, overwrite
+from _arrays import count
 from _trainlint import is_known, surely, unknown
+from torch._tensor import change
 from torch.nn.functional._common import receiver
 
 _GAINS = {"tanh": 5 / 3, "relu": 2**0.5, "selu": 0.75, "sigmoid": 1, "linear": 1}
@@ -40,7 +41,7 @@ def _drawn(tensor: Any, method: str) -> Any:
     """The tensor with random contents. `method` is the first that torch would look for on it."""
     checked = receiver(tensor, method)
     if not surely(checked.requires_grad):
-        overwrite(checked, "random_fill")
+        change(checked, "random_fill")
     return tensor
 
 

@@ -1,7 +1,7 @@
 from typing import Any
 
 import torch
-from _trainlint import exact, surely, unknown
+from _trainlint import surely, unknown
 from torch._tensor import INEXACT, Tensor, as_leaf, fresh, tensor_of
 
 
@@ -26,11 +26,6 @@ class UninitializedParameter(Parameter):
         parameter = as_leaf(cls, torch.empty(0, device=device, dtype=dtype), requires_grad)
         parameter._shape = unknown()
         return parameter
-
-
-@exact
-def is_lazy(param: Any) -> Any:
-    return isinstance(param, UninitializedParameter)
 
 
 def new_parameter(shape: Any, device: Any = None, dtype: Any = None) -> Any:

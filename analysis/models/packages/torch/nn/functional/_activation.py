@@ -3,9 +3,8 @@
 from typing import Any
 
 import _training
-from _arrays import overwrite
 from _trainlint import is_known, surely
-from torch._tensor import derive, tensor_of
+from torch._tensor import change, derive, tensor_of
 from torch.nn.functional._common import bad_shape, receiver, wrong_width
 
 
@@ -17,8 +16,7 @@ def _elementwise(name: str, inplace_position: Any = None) -> Any:
         if inplace_position is not None and len(settings) > inplace_position:
             inplace = settings[inplace_position]
         if surely(inplace):
-            overwrite(input, name)
-            return input
+            return change(input, name)
         return derive(name, (input,), input._shape)
 
     return activate

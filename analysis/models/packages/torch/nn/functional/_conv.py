@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from torch._dtypes import C_NAMES, SCALAR_NAMES, tensor_type
-
 from _arrays import count
 from _trainlint import blame, is_known, surely
-from torch._tensor import Tensor, derive, tensor_of, type_name
+from torch._dtypes import C_NAMES, SCALAR_NAMES, tensor_type
+from torch._tensor import Tensor, derive, invalid_arguments, tensor_of
 from torch.nn.functional._common import (
     are_apart,
     bad_shape,
@@ -18,14 +17,6 @@ from torch.nn.functional._common import (
 )
 
 
-def _wrong_arguments(name: str, arguments: Any) -> Any:
-    kinds = ", ".join([type_name(value) for value in arguments])
-    error = TypeError(
-        f"{name}() received an invalid combination of arguments - got ({kinds}), but expected one of:"
-    )
-    return blame(error, *arguments)
-
-
 def _setting(value: Any, dims: int, role: str, name: str, arguments: Any) -> Any:
     sizes = per_axis(value, dims)
     if len(sizes) != dims:
@@ -34,7 +25,7 @@ def _setting(value: Any, dims: int, role: str, name: str, arguments: Any) -> Any
             f"convolution dimensions, but got {role}={list(sizes)}"
         )
     if surely(isinstance(sizes[0], float)):
-        raise blame(_wrong_arguments(name, arguments), sizes[0])
+        raise blame(invalid_arguments(name, arguments), sizes[0])
     return sizes
 
 
@@ -128,7 +119,7 @@ def _convolution(dims: int) -> Any:
     ) -> Any:
         arguments = (input, weight, bias, stride, padding, dilation, groups)
         if is_known(input) and not isinstance(input, Tensor):
-            raise _wrong_arguments(name, arguments)
+            raise blame(invalid_arguments(name, arguments), input)
         input, weight = tensor_of(input), tensor_of(weight)
         is_named = surely(isinstance(padding, str))
         strides = _setting(stride, dims, "stride", name, arguments)

@@ -2,18 +2,17 @@
 
 from typing import Any
 
-from torch._dtypes import C_NAMES, SCALAR_NAMES, tensor_type
-
 from _arrays import any_size, count, failure, values
 from _trainlint import is_known, surely, unknown
-from torch._tensor import derive, same_device, tensor_of
+from torch._dtypes import C_NAMES, SCALAR_NAMES, tensor_type
+from torch._tensor import checked_argument, derive, same_device, tensor_of
 from torch.nn.functional._common import bad_shape, layer_failure, lowered, shape_or_rank, wrong_width
 from torch.nn.functional._labels import beyond_head, first_outside
 
 
 def _check_types(input: Any, weight: Any, bias: Any) -> None:
     try:
-        same_device(input, weight, " (when checking argument for argument mat1 in method wrapper_CUDA_addmm)")
+        same_device(input, weight, checked_argument("mat1", "addmm"))
     except RuntimeError as error:
         raise layer_failure(error, "device-mismatch", input, weight)
     given, expected = lowered(input), lowered(weight)
@@ -62,9 +61,7 @@ def embedding(input: Any, weight: Any, *args: Any, **options: Any) -> Any:
             f"Int; but got {tensor_type(input)} instead (while checking arguments for embedding)"
         )
         raise layer_failure(error, "dtype-mismatch", input, weight)
-    same_device(
-        weight, input, " (when checking argument for argument index in method wrapper_CUDA__index_select)"
-    )
+    same_device(weight, input, checked_argument("index", "_index_select"))
     rows, width = shape_or_rank(weight, 2)
     if first_outside(input, rows) is not None:
         raise beyond_head(IndexError("index out of range in self"), input, rows, "the embedding has {} rows")

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from torch._dtypes import SCALAR_NAMES
-
 import _training
-from _arrays import failure, mark, values
+from _arrays import mark, values
 from _releases import before
 from _trainlint import is_known, surely, unknown
-from torch._tensor import INEXACT, Tensor, derive, same_device, tensor_of
+from torch._dtypes import SCALAR_NAMES
+from torch._tensor import INEXACT, Tensor, checked_argument, derive, dtype_error, same_device, tensor_of
 from torch.nn import _reduction
 from torch.nn.functional._common import bad_shape, differ, is_autocast, raised, receiver
 from torch.nn.functional._labels import beyond_head, first_outside, occurring
@@ -31,7 +30,7 @@ _KEEPING = (
 
 def _reduced(name: str, operands: Any, shape: Any, dtype: Any, reduction: Any, **options: Any) -> Any:
     _reduction.get_enum(reduction)
-    _training.loss_called(name, operands[0], operands[1], **options)
+    _training.loss_called(name, operands[0], operands[1], reduction=reduction, **options)
     if not is_known(reduction):
         shape = unknown()
     elif reduction != "none":
@@ -44,10 +43,6 @@ def _sized(value: Any) -> Any:
     if is_known(value) and type(value).__name__ == "ndarray":
         raise TypeError("'int' object is not callable")
     return receiver(value, "size")
-
-
-def _wrong_dtype(text: str, *tensors: Any) -> Any:
-    return failure(RuntimeError(text), "dtype-mismatch", *tensors)
 
 
 def _check_target_shape(input: Any, target: Any) -> None:
@@ -81,9 +76,7 @@ def _check_target_shape(input: Any, target: Any) -> None:
 def _check_class_weights(input: Any, weight: Any, classes: Any) -> None:
     if not surely(isinstance(weight, Tensor)):
         return
-    same_device(
-        input, weight, " (when checking argument for argument weight in method wrapper_CUDA_nll_loss_forward)"
-    )
+    same_device(input, weight, checked_argument("weight", "nll_loss_forward"))
     if surely(weight.numel() != classes):
         raise bad_shape(
             f"weight tensor should be defined either for all {classes} classes or no classes but got weight "
@@ -93,7 +86,7 @@ def _check_class_weights(input: Any, weight: Any, classes: Any) -> None:
         )
     if surely(raised(weight) != raised(input)):
         names = SCALAR_NAMES[raised(input)], SCALAR_NAMES[weight._dtype]
-        raise _wrong_dtype(f"expected scalar type {names[0]} but found {names[1]}", weight, input)
+        raise dtype_error(f"expected scalar type {names[0]} but found {names[1]}", weight, input)
 
 
 def _class_loss(name: str, input: Any, target: Any, weight: Any, ignore_index: Any, reduction: Any) -> Any:
@@ -101,12 +94,10 @@ def _class_loss(name: str, input: Any, target: Any, weight: Any, ignore_index: A
     shape = input._shape
     if is_known(shape) and is_known(target._shape):
         _check_target_shape(input, target)
-    same_device(
-        input, target, " (when checking argument for argument target in method wrapper_CUDA_nll_loss_forward)"
-    )
+    same_device(input, target, checked_argument("target", "nll_loss_forward"))
     is_spatial = is_known(shape) and len(shape) > 2
     if surely(target._dtype != "int64") and (is_spatial or target._dtype != "uint8"):
-        raise _wrong_dtype(f"expected scalar type Long but found {SCALAR_NAMES[target._dtype]}", target)
+        raise dtype_error(f"expected scalar type Long but found {SCALAR_NAMES[target._dtype]}", target)
     classes = shape[min(1, len(shape) - 1)] if is_known(shape) else unknown(int)
     _check_class_weights(input, weight, classes)
     label = first_outside(target, classes, ignore_index)
@@ -149,7 +140,7 @@ def cross_entropy(
         raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing:g}")
     if surely(input._dtype not in INEXACT):
         kernel = '"log_softmax_lastdim_kernel_impl"'
-        raise _wrong_dtype(f"{kernel} not implemented for '{SCALAR_NAMES[input._dtype]}'", input)
+        raise dtype_error(f"{kernel} not implemented for '{SCALAR_NAMES[input._dtype]}'", input)
     shape = input._shape
     # A target of the same shape holds probabilities. Where the shapes do not tell, its dtype does.
     is_soft = surely(shape == target._shape) or (
@@ -162,7 +153,7 @@ def cross_entropy(
             "Expected floating point type for target with class probabilities, got "
             f"{SCALAR_NAMES[target._dtype]}"
         )
-        raise _wrong_dtype(text, target, input)
+        raise dtype_error(text, target, input)
     same_device(input, target)
     if is_known(shape):
         shape = (shape[0], *shape[2:]) if len(shape) > 1 else ()
@@ -225,7 +216,7 @@ def binary_cross_entropy(
     same_device(input, target)
     if surely(raised(input) != raised(target)):
         names = SCALAR_NAMES[target._dtype], SCALAR_NAMES[input._dtype]
-        raise _wrong_dtype(f"Found dtype {names[0]} but expected {names[1]}", target, input)
+        raise dtype_error(f"Found dtype {names[0]} but expected {names[1]}", target, input)
     _check_unit_range(input, "input")
     # Older releases accept any target.
     if not before("torch", 2, 1):
@@ -252,20 +243,25 @@ def binary_cross_entropy_with_logits(
     if surely(isinstance(pos_weight, Tensor)):
         pos_weight * target
     if surely(target._dtype == "bool"):
-        raise _wrong_dtype(
+        raise dtype_error(
             "Subtraction, the `-` operator, with two bool tensors is not supported. Use the `^` or "
             "`logical_xor()` operator instead.",
             target,
         )
     if surely(target._dtype not in INEXACT):
         names = SCALAR_NAMES[raised(input)], SCALAR_NAMES[target._dtype]
-        raise _wrong_dtype(
+        raise dtype_error(
             f"result type {names[0]} can't be cast to the desired output type {names[1]}", target
         )
     _weighted(input, weight)
     reduction = _reduction.chosen(size_average, reduce, reduction)
     return _reduced(
-        "binary_cross_entropy_with_logits", (input, target), input._shape, raised(target), reduction
+        "binary_cross_entropy_with_logits",
+        (input, target),
+        input._shape,
+        raised(target),
+        reduction,
+        is_weighted=weight is not None,
     )
 
 
@@ -282,7 +278,7 @@ def _with_strict_gradient(name: str, input: Any, target: Any, reduction: Any) ->
     input, target = tensor_of(input), tensor_of(target)
     if surely(raised(input) != raised(target)) and surely(input.requires_grad):
         names = SCALAR_NAMES[raised(target)], SCALAR_NAMES[raised(input)]
-        loss._backward_error = _wrong_dtype(f"Found dtype {names[0]} but expected {names[1]}", target, input)
+        loss._backward_error = dtype_error(f"Found dtype {names[0]} but expected {names[1]}", target, input)
     return loss
 
 

@@ -1,11 +1,10 @@
 from typing import Any
 
-from torch._dtypes import SCALAR_NAMES
-
 import _training
 from _arrays import count
 from _trainlint import is_known, surely
-from torch._tensor import Tensor, derive, same_device, tensor_of
+from torch._dtypes import SCALAR_NAMES
+from torch._tensor import Tensor, checked_argument, derive, same_device, tensor_of
 from torch.nn.functional._common import (
     bad_shape,
     differ,
@@ -22,9 +21,7 @@ def _check_types(input: Any, weight: Any, method: str) -> None:
     """On a GPU, a normalization with float32 weights also takes the narrower floats."""
     if not surely(isinstance(weight, Tensor)):
         return
-    same_device(
-        input, weight, f" (when checking argument for argument weight in method wrapper_CUDA__{method})"
-    )
+    same_device(input, weight, checked_argument("weight", f"_{method}"))
     given, expected = input._dtype, weight._dtype
     if not surely(given != expected) or given in _NARROW or expected in _NARROW:
         return

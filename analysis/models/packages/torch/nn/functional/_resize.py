@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from torch._dtypes import SCALAR_NAMES
-
 from _arrays import any_size, failure
 from _trainlint import is_known, is_opaque, surely, unknown
+from torch._dtypes import SCALAR_NAMES
 from torch._tensor import INEXACT, derive, tensor_of
 from torch.nn.functional._common import bad_shape, per_axis, receiver, shape_or_rank
 

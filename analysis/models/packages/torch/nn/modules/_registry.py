@@ -3,10 +3,9 @@
 import copy
 from typing import Any
 
-from torch._dtypes import tensor_type
-
 import _training
 from _trainlint import exact, is_known, is_opaque, is_open_ended, open_ended, shallow_copy, surely, unknown
+from torch._dtypes import tensor_type
 from torch._tensor import Tensor
 from torch.nn.parameter import Parameter
 

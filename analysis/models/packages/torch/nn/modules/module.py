@@ -14,8 +14,10 @@ from torch.utils.hooks import RemovableHandle
 
 # The outermost module whose call is in progress, if any.
 _running: list[Any] = []
-# The same for `train` and `state_dict`, which call themselves through the user's overrides.
+# The same for `train`, which calls itself through the user's overrides.
 _changing: list[Any] = []
+# Functions that are given each new subclass, so that a model can amend a class of a library that is read.
+class_watchers: list[Any] = []
 
 
 def _add_hook(hooks: dict[int, Any], hook: Any) -> RemovableHandle:
@@ -41,6 +43,8 @@ class Module(Registry):
         if cls.__module__.startswith("torch.nn."):
             cls.__others__ = cls.__dict__.get("__others__", "__constants__")
             exact(cls)
+        for watcher in class_watchers:
+            watcher(cls)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if surely(len(args) > 0):
@@ -168,7 +172,11 @@ class Module(Registry):
         if surely(not isinstance(mode, bool)):
             raise ValueError("training mode is expected to be boolean")
         if not _changing:
-            _as_outermost(Module.train, self, mode)
+            _changing.append(self)
+            try:
+                Module.train(self, mode)
+            finally:
+                _changing.clear()
             _training.mode_set(self, mode)
             return self
         self.__dict__["training"] = mode
@@ -263,9 +271,6 @@ class Module(Registry):
         if destination is None:
             destination = OrderedDict()
             destination._metadata = unknown()
-        if not _changing:
-            _training.weights_read(self)
-            return _as_outermost(Module.state_dict, self, destination, prefix, keep_vars)
         for hook in self._state_dict_pre_hooks.values():
             hook(self, prefix, keep_vars)
         self._save_to_state_dict(destination, prefix, keep_vars)
@@ -328,11 +333,3 @@ class _WithKeywords:
 
     def __init__(self, function: Any) -> None:
         self.function = function
-
-
-def _as_outermost(method: Any, module: Any, *args: Any) -> Any:
-    _changing.append(module)
-    try:
-        return method(module, *args)
-    finally:
-        _changing.clear()

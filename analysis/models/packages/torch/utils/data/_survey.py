@@ -37,12 +37,26 @@ def _plain(value: Any) -> Any:
     return value if is_known(value) else None
 
 
+def _has_flat_box(array: Any, shape: Any) -> bool:
+    """Whether rows of four, read as the corners of boxes, hold one without area. Detectors refuse those."""
+    corners = items(array) if shape is not None and shape[1:] == (4,) else None
+    if corners is None:
+        return False
+    starts = range(0, min(len(corners), 4 * _CHUNK), 4)
+    return any(
+        [
+            surely(corners[at + 2] <= corners[at]) or surely(corners[at + 3] <= corners[at + 1])
+            for at in starts
+        ]
+    )
+
+
 def _form(value: Any) -> Any:
     if is_opaque(value):
         return None
     if isinstance(value, Array):
         shape = tuple([_plain(size) for size in value._shape]) if is_known(value._shape) else None
-        return shape, _plain(value._dtype)
+        return shape, _plain(value._dtype), _has_flat_box(value, shape)
     return _plain(len(value)) if isinstance(value, (tuple, list)) else type(value).__name__
 
 
@@ -57,7 +71,7 @@ def rough_kind(kind: Any) -> Any:
 
 def _rough_form(form: Any) -> Any:
     if isinstance(form, tuple) and form[0] is not None:
-        return tuple([_roughly(size) for size in form[0]]), form[1]
+        return tuple([_roughly(size) for size in form[0]]), *form[1:]
     return form
 
 
