@@ -13,6 +13,8 @@ FLIP_LEFT_RIGHT, FLIP_TOP_BOTTOM, ROTATE_90, ROTATE_180, ROTATE_270, TRANSPOSE, 
 AFFINE, EXTENT, PERSPECTIVE, QUAD, MESH = range(5)
 MAX_IMAGE_PIXELS = 89478485
 
+# `__getattr__` answers for all other names.
+__others__ = ""
 _REMOVED_IN_10 = {"ANTIALIAS": LANCZOS, "LINEAR": BILINEAR, "CUBIC": BICUBIC}
 _FILTERS = ("nearest", "lanczos", "bilinear", "bicubic", "area", "bilinear")
 _MODES_OF_ARRAYS = {
@@ -38,7 +40,7 @@ class Transform:
 
 
 def __getattr__(name: str) -> Any:
-    if name in _REMOVED_IN_10 and at_least("pillow", 10, 0):
+    if name in _REMOVED_IN_10 and at_least("PIL", 10, 0):
         raise AttributeError(f"module 'PIL.Image' has no attribute '{name}'")
     return _REMOVED_IN_10.get(name, unknown())
 
@@ -52,6 +54,12 @@ def _made(operation: str, operands: Any, mode: Any, size: Any, kind: Any = None)
 
 
 def _filter(resample: Any) -> Any:
+    if surely(isinstance(resample, int)) and not 0 <= resample < len(_FILTERS):
+        raise ValueError(
+            f"Unknown resampling filter ({resample}). Use Image.Resampling.NEAREST (0), "
+            "Image.Resampling.LANCZOS (1), Image.Resampling.BILINEAR (2), Image.Resampling.BICUBIC (3), "
+            "Image.Resampling.BOX (4) or Image.Resampling.HAMMING (5)"
+        )
     return (
         blame(_FILTERS[resample], resample)
         if surely(isinstance(resample, int)) and is_known(resample)
@@ -167,10 +175,11 @@ class Image(Picture):
         return image
 
     def resize(self, size: Any, resample: Any = None, box: Any = None, reducing_gap: Any = None) -> Any:
+        name = "bicubic" if resample is None else _filter(resample)
         height, width = _size(size)
         if surely(height <= 0) or surely(width <= 0):
             raise blame(ValueError("height and width must be > 0"), height, width)
-        return _pictures.resized(self, height, width, "bicubic" if resample is None else _filter(resample))
+        return _pictures.resized(self, height, width, name)
 
     def thumbnail(self, size: Any, resample: Any = BICUBIC, reducing_gap: Any = 2.0) -> None:
         if not surely(self.width <= size[0]) or not surely(self.height <= size[1]):
@@ -277,7 +286,7 @@ class Image(Picture):
         name = _disk.fspath(fp).replace("\\", "/").rpartition("/")[2]
         if format is None and "." not in name:
             raise ValueError("unknown file extension: ")
-        _disk.write(fp, self)
+        _disk.write(fp, unknown())
         kind = (format or name.rpartition(".")[2]).upper()
         if kind in ("JPG", "JPEG") and self.mode in ("RGBA", "P", "LA", "I", "F"):
             raise OSError(f"cannot write mode {self.mode} as JPEG")

@@ -1,6 +1,6 @@
 from _trainlint import unknown, version
 
-__version__ = version("pillow") or unknown(str)
+__version__ = version("PIL") or unknown(str)
 
 
 class UnidentifiedImageError(OSError):

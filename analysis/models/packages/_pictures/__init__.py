@@ -26,6 +26,7 @@ MODES = {
 
 
 class Picture(Array):
+    __others__ = ""
     width: Any
     height: Any
     mode: Any

@@ -23,11 +23,8 @@ class Header:
     def __init__(self, path: Any, found: Any) -> None:
         self.path = path
         self.is_read = surely("width" in found)
-        self.is_damaged = (
-            not self.is_read
-            and surely(found["damaged"])
-            and path.lower().rpartition(".")[2] not in _RARE_FORMATS
-        )
+        is_failed = not self.is_read and surely(found["damaged"])
+        self.is_damaged = is_failed and path.lower().rpartition(".")[2] not in _RARE_FORMATS
         self.width = found["width"] if self.is_read else any_size()
         self.height = found["height"] if self.is_read else any_size()
         self.mode = (found["mode"] or unknown(str)) if self.is_read else unknown(str)

@@ -1,7 +1,6 @@
 """OpenCV's images are NumPy arrays. A function that is not here gives an unknown."""
 
 from _trainlint import inert
-from cv2._arguments import VERSION as __version__
 from cv2._arguments import error
 from cv2._colours import *
 from cv2._constants import *

@@ -5,17 +5,10 @@ from typing import Any
 import numpy as np
 from _arrays import any_size, failure
 from _pictures import any_array
-from _trainlint import blame, is_known, surely, unknown, version
+from _trainlint import blame, is_known, surely, unknown
 
-_PACKAGES = (
-    "opencv-python",
-    "opencv-python-headless",
-    "opencv-contrib-python",
-    "opencv-contrib-python-headless",
-)
-_RELEASE = [release for release in map(version, _PACKAGES) if release]
-VERSION = ".".join(_RELEASE[0].split(".")[:3]) if _RELEASE else unknown(str)
-_PREFIX = f"OpenCV({VERSION if _RELEASE else 4})"
+# The release whose wording and line numbers are quoted.
+_PREFIX = "OpenCV(4.10.0)"
 _DEPTHS = ("uint8", "int8", "uint16", "int16", "int32", "float32", "float64")
 
 

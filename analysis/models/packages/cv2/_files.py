@@ -69,7 +69,7 @@ def imdecode(buf: Any, flags: Any) -> Any:
 def imwrite(filename: Any, img: Any, params: Any = None) -> bool:
     require_pixels(img, "imgcodecs/src/loadsave.cpp:798", "!_img.empty()", "imwrite")
     try:
-        _disk.write(filename, img)
+        _disk.write(filename, unknown())
     except OSError:
         return False
     return True

@@ -18,13 +18,19 @@ def _is_path(file: Any) -> bool:
     return surely(isinstance(file, str)) or surely(hasattr(file, "__fspath__"))
 
 
+@function("fromfile")
+def fromfile(file: Any, dtype: Any = float, *others: Any, **options: Any) -> Any:
+    path = _disk.require_file(file) if _is_path(file) else unknown(str)
+    return make(ndarray, "read", (path,), (unknown(int, 0),), name_of(dtype))
+
+
 def _stored_values(kind: str, path: str, dtype: Any) -> Any:
     found = read_data(kind, path)
     if not is_known(found) or "error" in found or found.get("low") is None:
         return None
     if found.get("values") is None:
         return values.between(found["low"], found["high"], path, occur=True)
-    return values.among([cast(value, dtype) for value in found["values"]], path)
+    return values.among([cast(value, dtype) for value, _ in found["values"]], path)
 
 
 def _stored_array(header: Any, path: str, kind: str, allow_pickle: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from _arrays import Array
 from _rows import are_known, array_of, is_whole, listed
-from _trainlint import blame, is_known, surely, unknown
+from _trainlint import blame, is_known, numpy_scalar, surely, unknown
 
 NAN = float("nan")
 _DTYPES = {int: "int64", float: "float64", bool: "bool"}
@@ -24,8 +24,8 @@ def is_listlike(value: Any) -> bool:
 
 
 def plain(value: Any) -> Any:
-    """A NumPy scalar as the Python number that cells and labels are kept as."""
-    if surely(isinstance(value, np.generic)):
+    """An array without axes as its number."""
+    if surely(isinstance(value, Array)) and surely(value._shape == ()):
         return value.item()
     return value
 
@@ -34,7 +34,7 @@ def scalar(cell: Any, dtype: Any) -> Any:
     """A cell as indexing gives it: a number is NumPy's."""
     if not is_known(dtype):
         return unknown() if surely(isinstance(cell, (int, float))) else cell
-    return cell if dtype == "object" else np.dtype(dtype).type(cell)
+    return cell if dtype == "object" else numpy_scalar(cell)
 
 
 def settled(cells: Any) -> tuple[Any, Any]:
@@ -44,7 +44,7 @@ def settled(cells: Any) -> tuple[Any, Any]:
     kinds = {type(cell) for cell in cells}
     if len(kinds) == 1 and type(cells[0]) in _DTYPES:
         return cells, _DTYPES[type(cells[0])]
-    if any([issubclass(kind, (Array, np.generic)) for kind in kinds]):
+    if any([issubclass(kind, Array) for kind in kinds]):
         return [plain(cell) for cell in cells], unknown(str)
     if len(kinds) > 1 and kinds <= {int, float, type(None)}:
         return [NAN if cell is None else float(cell) for cell in cells], "float64"
@@ -104,6 +104,7 @@ def _add(left: Any, right: Any) -> Any:
 
 
 class Column:
+    __others__ = ""
     _cells: Any
     _dtype: Any
     name: Any = None

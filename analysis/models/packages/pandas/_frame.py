@@ -73,6 +73,7 @@ def _index_given(columns: Any) -> Any:
 
 
 class DataFrame(Labelled):
+    __others__ = ""
     # A series for each name, or an unknown once the table has been changed in a way that is not followed.
     _columns: Any
     _names: Any
@@ -168,6 +169,11 @@ class DataFrame(Labelled):
         if is_by_label:
             rows = self._index._by_label(row_key)
             return rows, None if column_key is None else self._names._by_label(column_key, "columns")
+        if surely(isinstance(column_key, str)):
+            raise ValueError(
+                "Location based indexing can only have [integer, integer slice (START point is INCLUDED, "
+                "END point is EXCLUDED), listlike of integers, boolean array] types"
+            )
         rows = self._index._by_position(row_key)
         return rows, None if column_key is None else self._names._by_position(column_key)
 

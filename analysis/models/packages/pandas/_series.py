@@ -65,6 +65,7 @@ def _aligned(series: Any, index: Any) -> tuple[Any, Any]:
 
 
 class Series(Labelled, Column):
+    __others__ = ""
     # Of a table's row: the dtype of each column, which its numbers keep.
     _dtypes: Any = None
 
@@ -164,6 +165,8 @@ class Series(Labelled, Column):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(f"'Series' object has no attribute '{name}'")
+        if name == "str":
+            return self._texts()
         is_label = name in self._index
         if not is_known(is_label):
             return unknown()
@@ -262,8 +265,7 @@ class Series(Labelled, Column):
         codes = {label: code for code, label in enumerate(labels)}
         return array_of([codes.get(cell, -1) for cell in self._cells], "int64"), index_of(labels)
 
-    @property
-    def str(self) -> Any:
+    def _texts(self) -> Any:
         if surely(self._dtype != "object"):
             raise AttributeError("Can only use .str accessor with string values!")
         return _Texts(self)

@@ -9,7 +9,7 @@ from skimage.util import float_dtype
 
 def _colours(image: Any) -> Any:
     array = array_of(image)
-    if is_known(array._shape) and surely(array._shape[-1] != 3) and not before("scikit-image", 0, 19):
+    if is_known(array._shape) and surely(array._shape[-1] != 3) and not before("skimage", 0, 19):
         text = f"the input array must have size 3 along `channel_axis`, got {array._shape}"
         raise failure(ValueError(text), "shape-mismatch", array)
     return array

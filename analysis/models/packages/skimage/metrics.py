@@ -34,7 +34,7 @@ def structural_similarity(
 ) -> Any:
     image = _alike(im1, im2)
     # Until 0.21, `multichannel` stood for the last axis.
-    if channel_axis is None and options.get("multichannel") and not at_least("scikit-image", 0, 21):
+    if channel_axis is None and options.get("multichannel") and not at_least("skimage", 0, 21):
         channel_axis = -1
     sides = list(image._shape) if is_known(image._shape) and is_known(channel_axis) else []
     if sides and channel_axis is not None:
@@ -47,7 +47,7 @@ def structural_similarity(
             "or equal to the smaller side of your images. If your images are multichannel "
             "(with color channels), set channel_axis to the axis number corresponding to the channels."
         )
-    if data_range is None and surely(image._dtype[:5] == "float") and at_least("scikit-image", 0, 21):
+    if data_range is None and surely(image._dtype[:5] == "float") and at_least("skimage", 0, 21):
         raise ValueError(
             "Since image dtype is floating point, you must specify the data_range parameter. Please read the "
             "documentation carefully (including the note). It is recommended that you always specify the "

@@ -10,7 +10,7 @@ from skimage.util import float_dtype, img_as_float
 def _prepared(array: Any, order: Any, preserve_range: Any) -> tuple[Any, Any]:
     """The array as it is sampled, and how."""
     is_nearest = order == 0 or (order is None and array._dtype == "bool")
-    if is_nearest and not before("scikit-image", 0, 19):
+    if is_nearest and not before("skimage", 0, 19):
         return array, "nearest"
     if preserve_range:
         array = array._derive("to", (array,), array._shape, float_dtype(array))

@@ -6,7 +6,7 @@ import _pictures
 from _arrays import any_size, failure
 from _pictures import any_between, any_offset, size_of
 from _releases import at_least
-from _trainlint import draw, is_known, surely, unknown
+from _trainlint import draw, exact, is_known, surely, unknown
 from albumentations.core.transforms_interface import DualTransform, probability
 from cv2._arguments import interpolation_of
 
@@ -94,6 +94,7 @@ class ShiftScaleRotate(_Geometric):
 class Resize(_Geometric):
     _default_probability = 1.0
 
+    @exact
     def __init__(self, height: Any, width: Any, interpolation: Any = 1, *others: Any, **options: Any) -> None:
         super().__init__(interpolation=interpolation, **options)
         self.height, self.width = height, width
