@@ -28,6 +28,8 @@ from _trainlint import here, is_known, merge, shallow_copy, steps, surely, unkno
 SMALL = 256
 # For `share`, when it is not known which of the items a view has.
 UNTOLD = object()
+# In place of items that are no longer known. `None` would give way to the items of another arm of a branch.
+LOST = False
 # Older writes to an array's memory are forgotten, and with them the values that it had then.
 WRITES_KEPT = 128
 
@@ -35,6 +37,7 @@ _ITEM_KINDS = {"flo": float, "bfl": float, "int": int, "uin": int, "boo": bool, 
 
 
 class Array:
+    __others__ = ""
     _shape: Any
     _dtype: Any
     _made: Any = None
@@ -139,7 +142,7 @@ def overwrite(array: Any, operation: str, operands: Any = (), new_items: Any = N
     array._source = array._values = None
     base = array._base
     if base is None:
-        array._items = new_items
+        array._items = LOST if new_items is None else new_items
         array._writes = (*array._writes[1 - WRITES_KEPT :], now)
         return former
     if has_items(array):
@@ -154,7 +157,7 @@ def _write_through(base: Any, positions: Any, new_items: Any) -> None:
     if not has_items(base):
         return
     if not surely(isinstance(positions, list)):
-        base._items = None
+        base._items = LOST
         return
     stored = list(base._items)
     for index, position in enumerate(positions):
@@ -165,7 +168,7 @@ def _write_through(base: Any, positions: Any, new_items: Any) -> None:
 def forget(array: Any) -> None:
     """Notes that anything may have been written into the array. How it was made is kept."""
     base = array if array._base is None else array._base
-    base._items = None
+    base._items = LOST
     base._writes = (*base._writes[1 - WRITES_KEPT :], steps())
 
 

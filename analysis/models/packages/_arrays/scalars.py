@@ -9,6 +9,8 @@ from _trainlint import is_known, math, merge, surely, unknown
 
 INFINITY = float("inf")
 NAN = float("nan")
+# The interpreter has no larger integers.
+_GREATEST = 9223372036854775807
 INTEGER_RANGES = {
     "uint8": (0, 255),
     "int8": (-128, 127),
@@ -16,8 +18,8 @@ INTEGER_RANGES = {
     "int16": (-32768, 32767),
     "uint32": (0, 2**32 - 1),
     "int32": (-(2**31), 2**31 - 1),
-    "uint64": (0, 2**63 - 1),
-    "int64": (-(2**63 - 1) - 1, 2**63 - 1),
+    "uint64": (0, _GREATEST),
+    "int64": (-_GREATEST - 1, _GREATEST),
 }
 # Multiplying by 2 ** (53 - n) + 1 and subtracting twice rounds a double to n significant bits (Veltkamp's
 # split).
@@ -66,7 +68,7 @@ def choose(condition: Any, first: Any, second: Any) -> Any:
 def _divide(first: Any, second: Any) -> Any:
     if not surely(second == 0):
         return first / second
-    return first * INFINITY
+    return choose(first == 0, NAN, choose(first > 0, INFINITY, -INFINITY))
 
 
 def _power(base: Any, exponent: Any) -> Any:

@@ -99,7 +99,7 @@ def ascontiguousarray(a: Any, dtype: Any = None, requirements: Any = None) -> An
 
 function("copy")(lambda a, order="K": array(a))
 function("fromiter")(lambda iter, dtype, count=-1: array(list(iter), dtype))
-function("fromfile frombuffer fromstring")(
+function("frombuffer fromstring")(
     lambda source, dtype=float, **options: make(ndarray, "unknown", (), (any_size(),), name_of(dtype))
 )
 

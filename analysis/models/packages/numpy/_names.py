@@ -3,8 +3,8 @@
 from typing import Any
 
 from _arrays.scalars import INFINITY, NAN
-from _releases import at_least, before
-from _trainlint import import_module, unknown
+from _releases import at_least
+from _trainlint import import_module
 from numpy._dtypes import TYPES
 
 # Aliases of Python's own types, which NumPy 1.24 dropped. NumPy 2 gave `bool` and `long` a new meaning.
@@ -25,30 +25,32 @@ _ALIAS_FUNCTIONS = {"product": "prod", "round_": "round", "alltrue": "all", "som
 def missing(name: str) -> Any:
     """What `numpy.name` is, for a name that the model does not define."""
     absent = f"module 'numpy' has no attribute '{name}'"
+    is_second = at_least("numpy", 2, 0)
     if name in _ALIASES:
-        is_back = name in ("bool", "long") and at_least("numpy", 2, 0)
-        if at_least("numpy", 1, 24) and not is_back:
+        if at_least("numpy", 1, 24) and not (is_second and name in ("bool", "long")):
             advice = f".\n`np.{name}` was a deprecated alias for the builtin `{name}`."
-            raise AttributeError(absent if name == "long" else absent + advice)
+            raise _sure(absent if name == "long" else absent + advice)
         return _ALIASES[name]
     if name in _RENAMED:
         successor, value = _RENAMED[name]
-        if at_least("numpy", 2, 0):
+        if is_second:
             removed = f"`np.{name}` was removed in the NumPy 2.0 release. Use `np.{successor}` instead."
-            raise AttributeError(absent if successor is None else removed)
+            raise _sure(absent if successor is None else removed)
         return value
-    if name in _ALIAS_FUNCTIONS and not at_least("numpy", 2, 0):
+    if name in _ALIAS_FUNCTIONS and not is_second:
         return getattr(import_module("numpy"), _ALIAS_FUNCTIONS[name])
-    if name == "math" and not at_least("numpy", 2, 0):
+    if name == "math" and not is_second:
         return import_module("math")
-    if (
-        name[0] != "_"
-        and at_least("numpy", 1, 24)
-        and before("numpy", 2, 0)
-        and name not in _RECORDED.split()
-    ):
-        raise AttributeError(absent)
-    return unknown()
+    if name[0] != "_" and at_least("numpy", 1, 24) and not is_second and name not in _RECORDED.split():
+        raise _sure(absent)
+    raise AttributeError(absent)
+
+
+def _sure(text: str) -> Any:
+    """An error with facts, which say that NumPy lacks the name, and not only the model."""
+    error: Any = AttributeError(text)
+    error._facts = {}
+    return error
 
 
 # All that NumPy 1.24 to 1.26 have.

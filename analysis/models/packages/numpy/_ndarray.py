@@ -36,6 +36,8 @@ _BAD_INDEX = (
 
 
 class ndarray(Array):
+    __module__ = "numpy"
+    __others__ = " ".join(_OTHERS)
     # Whether one of its strides is surely negative, which torch does not accept.
     _is_reversed: Any = False
     _do_numbers_join_arrays = True

@@ -15,14 +15,14 @@ def attribute(number: Any, name: str) -> Any:
     if not hasattr(holder, name):
         kind = "bool_" if isinstance(number, bool) else "int64" if isinstance(number, int) else "float64"
         raise AttributeError(f"'numpy.{kind}' object has no attribute '{name}'")
-    if name not in ("astype", "item", "tolist"):
-        holder._dtype = unknown(str) if isinstance(number, float) else holder._dtype
     found = getattr(holder, name)
     if not surely(callable(found)):
         return found
 
     def call(*arguments: Any, **options: Any) -> Any:
         result = found(*arguments, **options)
-        return finished(result) if surely(isinstance(result, ndarray)) else result
+        if not surely(isinstance(result, ndarray)):
+            return result
+        return result.astype(unknown()) if result.shape else finished(result)
 
     return call

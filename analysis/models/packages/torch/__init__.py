@@ -14,6 +14,7 @@ from torch import (
     _creation,
     _indexing,
     _joining,
+    _names,
     _products,
     _reductions,
     _settings,
@@ -68,6 +69,4 @@ def __getattr__(name: str) -> Any:
     for module, names in _ELSEWHERE.items():
         if name in names.split():
             return getattr(import_module(module), name)
-    from torch._names import missing
-
-    return missing("torch", name)
+    raise _names.missing("torch", name)

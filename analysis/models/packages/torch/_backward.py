@@ -5,7 +5,7 @@ from typing import Any
 import _training
 from _arrays import as_of
 from _releases import at_least
-from _trainlint import is_known, maybe, surely, tick
+from _trainlint import in_doubt, is_known, maybe, surely, tick
 from torch._tensor import Tensor, as_leaf, method, shape_error
 
 # Operations that keep their own result for the backward pass, with the name of the function that needs it.
@@ -88,7 +88,7 @@ def _check_graph(tensor: Any, frees: bool) -> None:
             raise node._backward_error
         if operation in _KEEP_TENSORS:
             _check_kept(node, operation)
-            node._is_freed = frees
+            node._is_freed = frees and not in_doubt()
         for operand in operands:
             if surely(isinstance(operand, Tensor)):
                 if operand._former is not None:

@@ -6,7 +6,7 @@ from _arrays import failure, items, make, share
 from _arrays.contents import cast_items, only_item, to_list
 from _trainlint import is_known, is_opaque, shallow_copy, steps, surely, unknown
 from torch._arithmetic import real_dtype
-from torch._creation import TENSOR_TYPES, TensorType
+from torch._creation import TENSOR_TYPES
 from torch._dtypes import FLOATS, INEXACT, device_name, dtype, name_of, tensor_type
 from torch._tensor import Tensor, as_leaf, both, derive, function, is_weight, method, mode, tensor_of
 
@@ -94,7 +94,7 @@ def _type(input: Any, dtype: Any = None, non_blocking: Any = False) -> Any:
         dtype = TENSOR_TYPES.get(dtype, unknown())
     if is_opaque(dtype) or not is_known(dtype):
         return converted(input, unknown(str), unknown(str))
-    if not isinstance(dtype, TensorType):
+    if dtype not in TENSOR_TYPES.values():
         return converted(input, name_of(dtype), input._device)
     return converted(input, dtype.dtype._name, "cuda:0" if dtype.is_cuda else "cpu")
 

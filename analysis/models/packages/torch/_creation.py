@@ -160,28 +160,29 @@ def legacy_tensor(data: Any, dtype: Any, device: Any) -> Any:
     return tensor(data[0], DTYPES[dtype] if is_known(dtype) else unknown(), place)
 
 
-class TensorType:
-    """`torch.FloatTensor` and its kin."""
+def _tensor_type(kind: str, place: str) -> Any:
+    """`torch.FloatTensor` or one of its kin, whose objects are plain tensors."""
 
-    def __init__(self, dtype: str, is_cuda: bool) -> None:
-        self.dtype = DTYPES[dtype]
-        self.is_cuda = is_cuda
-        self.__name__ = f"{SCALAR_NAMES[dtype]}Tensor"
+    class Typed:
+        dtype = DTYPES[kind]
+        is_cuda = bool(place)
 
-    def __call__(self, *data: Any, device: Any = None) -> Any:
-        return legacy_tensor(data, self.dtype._name, "cuda" if self.is_cuda else "cpu")
+        def __new__(cls, *data: Any, device: Any = None) -> Any:
+            return legacy_tensor(data, kind, "cuda" if place else "cpu")
 
-    def __instancecheck__(self, value: Any) -> Any:
-        return isinstance(value, Tensor) and (value._dtype == self.dtype._name) & (
-            value.is_cuda == self.is_cuda
-        )
+        @classmethod
+        def __instancecheck__(cls, value: Any) -> Any:
+            return isinstance(value, Tensor) and (value._dtype == kind) & (value.is_cuda == cls.is_cuda)
+
+    Typed.__name__ = f"{SCALAR_NAMES[kind]}Tensor"
+    return Typed
 
 
 TENSOR_TYPES = {
-    f"torch.{place}{name}Tensor": TensorType(dtype, bool(place))
-    for dtype, name in SCALAR_NAMES.items()
+    f"torch.{place}{name}Tensor": _tensor_type(kind, place)
+    for kind, name in SCALAR_NAMES.items()
     for place in ("", "cuda.")
-    if dtype[:7] != "complex"
+    if kind[:7] != "complex"
 }
 for _name, _type in TENSOR_TYPES.items():
     if not _type.is_cuda:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from _arrays import count, merged_shape
 from _trainlint import is_known, is_opaque, surely, unknown
 
 # For each dtype: its bytes, its name in errors, and its name in C++.
@@ -161,6 +162,8 @@ def tensor_type(tensor: Any) -> Any:
 
 
 class Size(tuple):  # type: ignore[type-arg]
+    __others__ = ""
+
     def __getitem__(self, index: Any) -> Any:
         sizes = tuple(self)
         if surely(isinstance(index, slice)):
@@ -177,11 +180,12 @@ class Size(tuple):  # type: ignore[type-arg]
     def __repr__(self) -> str:
         return f"torch.Size({list(self)})"
 
+    def __merge__(self, other: Any) -> Any:
+        sizes = merged_shape(tuple(self), tuple(other))
+        return Size(sizes) if is_known(sizes) else sizes
+
     def numel(self) -> Any:
-        total = 1
-        for size in self:
-            total *= size
-        return total
+        return count(self)
 
 
 class Named:

@@ -3,27 +3,29 @@
 from typing import Any
 
 from _releases import at_least, before
-from _trainlint import unknown
 
 # Functions that are gone since torch 1.8.
 _DROPPED = ("rfft", "irfft", "ifft", "gels", "potrf", "gesv")
 
 
 def missing(module: str, name: str) -> Any:
-    """What a name is that a module's model lacks. A slip is sure only in the release that is listed."""
+    """The error for a name that a module's model lacks.
+
+    Only with facts is it sure that torch lacks it too.
+    """
     is_absent = module == "torch" and name in _DROPPED and at_least("torch", 1, 8)
     if name[0] != "_" and at_least("torch", 2, 1) and before("torch", 2, 2):
         from torch._listing import NAMES
 
         is_absent = name not in NAMES[module].split()
+    error: Any = AttributeError(f"module '{module}' has no attribute '{name}'")
     if is_absent:
-        raise AttributeError(f"module '{module}' has no attribute '{name}'")
-    return unknown()
+        error._facts = {}
+    return error
 
 
 # The attributes that a tensor has in any release.
-TENSOR = set(
-    """
+TENSOR = """
 H T __cuda_array_interface__ __dlpack__ __torch_function__ _backward_hooks _cdata _grad _grad_fn _indices
 _is_view _is_zerotensor _nnz _version abs abs_ absolute absolute_ acos acos_ acosh acosh_ add add_ addbmm
 addbmm_ addcdiv addcdiv_ addcmul addcmul_ addmm addmm_ addmv addmv_ addr addr_ adjoint align_as align_to all
@@ -75,5 +77,4 @@ to_sparse_coo to_sparse_csc to_sparse_csr tolist topk trace transpose transpose_
 triu triu_ true_divide true_divide_ trunc trunc_ type type_as unbind unflatten unfold uniform_ unique
 unique_consecutive unsafe_chunk unsafe_split unsafe_split_with_sizes unsqueeze unsqueeze_ untyped_storage
 values var vdot view view_as volatile vsplit where xlogy xlogy_ xpu zero_
-""".split()
-)
+"""

@@ -4,7 +4,7 @@ from typing import Any
 
 from _arrays.limits import Limits
 from _trainlint import inert, is_known, record, surely, unknown
-from torch._creation import TENSOR_TYPES, TensorType
+from torch._creation import TENSOR_TYPES
 from torch._dtypes import DTYPES, device_name, name_of, promote
 from torch._pointwise import result_dtype
 from torch._tensor import function, mode
@@ -48,7 +48,7 @@ def set_default_device(device: Any) -> None:
 @function("set_default_tensor_type")
 def set_default_tensor_type(t: Any) -> None:
     kind: Any = TENSOR_TYPES.get(t) if surely(isinstance(t, str)) else t
-    if surely(isinstance(kind, TensorType)):
+    if surely(kind in TENSOR_TYPES.values()):
         mode.default_dtype, mode.default_device = kind.dtype._name, "cuda:0" if kind.is_cuda else "cpu"
     else:
         mode.default_dtype = mode.default_device = unknown(str)

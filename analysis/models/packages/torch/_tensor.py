@@ -5,12 +5,13 @@ Models read `_shape`, `_dtype` and `_device`, which are plain and cheap. Most me
 `torch`, and are added by the modules that define them.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from _arrays import Array, count, failure, forget, overwrite
-from _trainlint import escape, here, import_module, is_known, merge, steps, surely, unknown
+from _trainlint import here, import_module, is_known, merge, steps, surely, unknown
 from torch._dtypes import DTYPES, INEXACT, Size, strided
 from torch._dtypes import device as Device
+from torch._names import TENSOR
 
 
 class Mode:
@@ -32,6 +33,8 @@ _training = import_module("_training")
 
 
 class Tensor(Array):
+    __module__ = "torch"
+    __others__ = TENSOR
     _device: Any = "cpu"
     # Whether it got `requires_grad` from its operands, and so is no leaf.
     _is_result: Any = False
@@ -47,6 +50,10 @@ class Tensor(Array):
     grad: Any = None
     layout = strided
     is_sparse = is_quantized = is_nested = is_mkldnn = is_mps = is_xla = is_xpu = volatile = False
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def __new__(cls, *data: Any, device: Any = None, **options: Any) -> Any:
         from torch._creation import legacy_tensor
@@ -132,14 +139,6 @@ class Tensor(Array):
 
     def __repr__(self) -> Any:
         return unknown(str)
-
-    def __getattr__(self, name: str) -> Any:
-        from torch import _names
-
-        if name in _names.TENSOR:
-            # An unknown method may change the tensor, and a gradient may flow through it.
-            return escape(self)
-        raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
 
     def __merge__(self, other: Any) -> Any:
         either = Array.__merge__(self, other)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from einops import rearrange, reduce
-from torch.nn import Module
+from torch.nn.modules.module import Module
 
 
 class Rearrange(Module):

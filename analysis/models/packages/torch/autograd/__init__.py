@@ -14,21 +14,19 @@ from torch.autograd.grad_mode import enable_grad, inference_mode, no_grad, set_g
 profiler = inert()
 
 
-class _VariableType:
+class Variable:
     """Since torch 0.4 every tensor is a variable, and making one only detaches."""
 
-    def __call__(self, data: Any, requires_grad: Any = False, volatile: Any = False) -> Any:
+    def __new__(cls, data: Any, requires_grad: Any = False, volatile: Any = False) -> Any:
         if is_opaque(data):
             return data
         if not isinstance(data, Tensor):
             raise TypeError(f"Variable data has to be a tensor, but got {type_name(data)}")
         return data.detach().requires_grad_(requires_grad)
 
-    def __instancecheck__(self, value: Any) -> Any:
+    @classmethod
+    def __instancecheck__(cls, value: Any) -> Any:
         return isinstance(value, Tensor)
-
-
-Variable = _VariableType()
 
 
 def _listed(tensors: Any) -> Any:

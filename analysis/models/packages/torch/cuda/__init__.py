@@ -6,6 +6,7 @@ from typing import Any
 
 from _trainlint import RANKS, inert, is_known, unknown
 from torch._creation import TENSOR_TYPES
+from torch._names import missing
 
 nvtx = inert()
 
@@ -76,6 +77,4 @@ BoolTensor = TENSOR_TYPES["torch.cuda.BoolTensor"]
 
 
 def __getattr__(name: str) -> Any:
-    from torch._names import missing
-
-    return missing("torch.cuda", name)
+    raise missing("torch.cuda", name)
