@@ -3,7 +3,10 @@
 import sys
 
 
-def describe(value):
+def describe(value, depth=0):
+    # An unknown value may be a list of unknown values, without end.
+    if depth > 6:
+        return "..."
     if hasattr(value, "shape") and hasattr(value, "dtype") and len(value.shape) > 0:
         return f"{type(value).__name__}{tuple(value.shape)} {value.dtype}"
     if type(value).__name__ in ("Tensor", "Parameter"):
@@ -11,10 +14,10 @@ def describe(value):
     if isinstance(value, float):
         return f"{value:.6g}"
     if isinstance(value, (list, tuple)):
-        items = ", ".join([describe(item) for item in value])
+        items = ", ".join([describe(item, depth + 1) for item in value])
         return f"[{items}]" if isinstance(value, list) else f"({items})"
     if isinstance(value, dict):
-        return "{" + ", ".join([f"{key!r}: {describe(item)}" for key, item in value.items()]) + "}"
+        return "{" + ", ".join([f"{key!r}: {describe(item, depth + 1)}" for key, item in value.items()]) + "}"
     return repr(value)
 
 
