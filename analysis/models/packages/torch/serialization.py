@@ -16,7 +16,7 @@ from _trainlint import (
     lose,
     read_data,
     record,
-    shallow_copy,
+    open_ended,
     stage,
     surely,
     unknown,
@@ -27,61 +27,62 @@ from torch.nn import Module
 
 # Classes that checkpoints commonly hold, and that no release loads with `weights_only`.
 _REFUSED = ("argparse.Namespace", "numpy.")
+_THIS_COMMAND = object()
 _has_allowed_more = False
 
 
-class _Saved:
-    def __init__(self, content: Any) -> None:
-        self.content = content
-
-
-def _copied(value: Any, device: Any) -> Any:
-    """A copy that later changes do not reach, with its tensors on the device, if one is given."""
-    if not is_known(value) or isinstance(value, (int, float, str)):
+def _as_plain(value: Any) -> Any:
+    """A copy in the form that `read_data` gives, which the next command of a script can read too."""
+    if not is_known(value) or value is None or isinstance(value, (int, float, str)):
         return value
     if isinstance(value, Tensor):
-        return value if surely(device is None) else value.to(device)
-    if isinstance(value, Module):
-        return copy.deepcopy(value).to(device)
+        return {"$tensor": value._shape, "dtype": value._dtype, "device": value._device}
     if type(value) in (dict, OrderedDict):
-        twin = shallow_copy(value)
-        for key, item in value.items():
-            twin[key] = _copied(item, device)
-        return twin
-    if type(value) in (list, tuple) and not is_open_ended(value):
-        return type(value)([_copied(item, device) for item in value])
-    return copy.copy(value)
+        items = [[key, _as_plain(item)] for key, item in value.items()]
+        return {"$items": items, "is_open": is_open_ended(value)}
+    if type(value) in (list, tuple):
+        return unknown() if is_open_ended(value) else type(value)([_as_plain(item) for item in value])
+    name = f"{type(value).__module__}.{type(value).__name__}"
+    # The object itself is of use only to this command, whose classes it has.
+    return {"$unknown": name, "object": _copied(value), "command": _THIS_COMMAND}
 
 
-def _restored(data: Any, path: str, device: Any) -> Any:
+def _copied(value: Any) -> Any:
+    return copy.deepcopy(value) if isinstance(value, Module) else copy.copy(value)
+
+
+def _restored(data: Any, path: Any, device: Any) -> Any:
     """The objects that the plain data of a checkpoint stands for."""
-    if isinstance(data, list):
-        return [_restored(item, path, device) for item in data]
+    if not is_known(data):
+        return data
+    if isinstance(data, (list, tuple)):
+        return type(data)([_restored(item, path, device) for item in data])
     if not isinstance(data, dict):
         return data
     if "$tensor" in data:
-        return from_file(derive("read", (path,), tuple(data["$tensor"]), data["dtype"], device), path)
+        where = data.get("device", unknown(str)) if surely(device is None) else device
+        shape = data["$tensor"]
+        return derive("read", (path,), tuple(shape) if is_known(shape) else shape, data["dtype"], where)
     if "$unknown" in data:
-        return from_file(unknown(), path)
-    restored = OrderedDict()
+        if data.get("command") is not _THIS_COMMAND:
+            return unknown()
+        value = _copied(data["object"])
+        return value.to(device) if isinstance(value, Module) else value
+    restored: Any = OrderedDict()
+    restored._metadata = unknown()
     for key, item in data["$items"] if "$items" in data else data.items():
-        restored[tuple(key) if isinstance(key, list) else _restored(key, path, device)] = _restored(
-            item, path, device
-        )
-    restored._metadata = unknown()  # type: ignore[attr-defined]
-    return from_file(restored, path)
+        restored[tuple(key) if surely(isinstance(key, list)) else key] = _restored(item, path, device)
+    return open_ended(restored) if "$items" in data and data.get("is_open") else restored
 
 
-def _refused_class(value: Any, depth: int = 3) -> Any:
-    """The name of a class near the top of a checkpoint, or of its plain data, that `weights_only` refuses."""
-    if not is_known(value):
+def _refused_class(data: Any, depth: int = 3) -> Any:
+    """The name of a class near the top of a checkpoint that `weights_only` refuses."""
+    if not surely(isinstance(data, dict)) or "$tensor" in data or depth == 0:
         return None
-    name = f"{type(value).__module__}.{type(value).__name__}"
-    if isinstance(value, dict) and surely("$unknown" in value):
-        name = value["$unknown"]
-    if isinstance(value, Module) or surely(name.startswith(_REFUSED)):
-        return name
-    for item in value.values() if isinstance(value, dict) and depth else ():
+    if "$unknown" in data:
+        is_refused = data["$unknown"].startswith(_REFUSED) or isinstance(data.get("object"), Module)
+        return data["$unknown"] if is_refused else None
+    for _, item in data["$items"] if "$items" in data else data.items():
         found = _refused_class(item, depth - 1)
         if found is not None:
             return found
@@ -128,7 +129,7 @@ def _path_of(f: Any, method: str) -> Any:
 
 
 def write(content: Any, path: Any) -> None:
-    _disk.write(path, _Saved(_copied(content, None)))
+    _disk.write(path, {"$checkpoint": _as_plain(content)})
     record("saved", path=path)
 
 
@@ -153,21 +154,18 @@ def read(path: Any, device: Any, is_weights_only: Any = False) -> Any:
     """What a checkpoint holds. Without a device, its tensors are where they were saved from."""
     real = _disk.require_file(path)
     saved = _disk.written(path)
-    if surely(isinstance(saved, _Saved)):
-        if is_weights_only:
-            _check_weights_only(saved.content, path)
-        content = _copied(saved.content, device)
-    elif is_known(real):
-        data = read_data("checkpoint", real)
-        if surely(isinstance(data, dict)) and surely(
-            list(data) in (["error", "damaged"], ["damaged", "error"])
-        ):
-            return lose(f"`{path}` could not be read: {data['error']}")
-        if is_weights_only:
-            _check_weights_only(data, path)
-        content = _restored(data, real, unknown(str) if surely(device is None) else device_name(device))
+    if surely(isinstance(saved, dict)) and surely("$checkpoint" in saved):
+        data = saved["$checkpoint"]
     else:
-        content = blame(unknown(), path)
+        data = read_data("checkpoint", real) if is_known(real) else unknown()
+        if surely(isinstance(data, dict)) and surely(set(data) == {"error", "damaged"}):
+            return lose(f"`{path}` could not be read: {data['error']}")
+    if is_weights_only:
+        _check_weights_only(data, path)
+    where = None if surely(device is None) else device_name(device)
+    content = blame(_restored(data, _disk.absolute(path), where), path)
+    if is_known(real):
+        content = from_file(content, real)
     record("loaded", path=path)
     _training.checkpoint_read(path, content)
     return content

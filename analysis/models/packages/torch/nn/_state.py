@@ -1,20 +1,15 @@
 """How a state dict is fitted to a module."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import _training
 from _trainlint import is_known, is_opaque, is_open_ended, open_ended, surely, unknown
 from torch._tensor import Tensor
 
 
-class IncompatibleKeys(tuple[Any, Any]):
-    @property
-    def missing_keys(self) -> Any:
-        return self[0]
-
-    @property
-    def unexpected_keys(self) -> Any:
-        return self[1]
+class IncompatibleKeys(NamedTuple):
+    missing_keys: Any
+    unexpected_keys: Any
 
     def __repr__(self) -> str:
         if not self[0] and not self[1]:
@@ -112,12 +107,12 @@ def _facts(module: Any, state: dict[str, Any]) -> dict[str, Any]:
 def load(module: Any, state_dict: Any, strict: Any) -> IncompatibleKeys:
     if is_opaque(state_dict):
         _training.weights_loaded(module, unknown(int), unknown(int))
-        return IncompatibleKeys((open_ended([unknown(str)]), open_ended([unknown(str)])))
+        return IncompatibleKeys(open_ended([unknown(str)]), open_ended([unknown(str)]))
     if not hasattr(state_dict, "keys"):
         raise TypeError(f"Expected state_dict to be dict-like, got {type(state_dict)}.")
     state = dict(state_dict)
     given = len(state)
-    keys = IncompatibleKeys(([], []))
+    keys = IncompatibleKeys([], [])
     errors: list[str] = []
     _load(module, state, "", keys, errors)
     if surely(strict) and not module._has_escaped:
@@ -132,6 +127,6 @@ def load(module: Any, state_dict: Any, strict: Any) -> IncompatibleKeys:
         raise error
     if is_open_ended(state):
         _training.weights_loaded(module, unknown(int), unknown(int))
-        return IncompatibleKeys((open_ended(keys[0]), open_ended(keys[1])))
+        return IncompatibleKeys(open_ended(keys[0]), open_ended(keys[1]))
     _training.weights_loaded(module, given - len(keys[1]), len(keys[0]))
     return keys

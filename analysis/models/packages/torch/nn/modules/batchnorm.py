@@ -38,14 +38,11 @@ class _NormBase(Layer):
         )
         self._add_if(affine, "weight", num_features, device, dtype)
         self._add_if(affine and bias, "bias", num_features, device, dtype)
-        statistics = [None, None, None]
+        statistics: list[Any] = [None, None, None]
         if track_running_stats:
-            mean = torch.empty(num_features, device=device, dtype=dtype)
-            statistics = [
-                mean,
-                fresh(mean._shape, mean._dtype, mean._device),
-                fresh((), "int64", mean._device),
-            ]
+            like = self.weight if surely(affine) else torch.empty(num_features, device=device, dtype=dtype)
+            statistics = [fresh(shape, like._dtype, like._device) for shape in (like._shape, like._shape, ())]
+            statistics[2]._dtype = "int64"
         self._buffers.update(zip(_STATISTICS, statistics))
 
     def reset_running_stats(self) -> None:

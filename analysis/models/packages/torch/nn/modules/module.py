@@ -104,6 +104,8 @@ class Module(Registry):
         return self.forward(*args, **kwargs)
 
     def _call_outermost(self, args: Any, kwargs: Any) -> Any:
+        # A module that did not call `Module.__init__` fails here, as it does in torch.
+        self._backward_hooks  # noqa: B018
         _training.entered(self, args)
         _running.append(self)
         try:
