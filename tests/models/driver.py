@@ -36,6 +36,6 @@ with open(sys.argv[1], encoding="utf-8") as file:
     set_up, cases = file.read().split("# ---\n")
 shared = {"__name__": "cases"}
 exec(set_up, shared)
-for line in cases.splitlines():
-    if line and not line.startswith("#"):
-        print("=>", result(line, dict(shared)))
+lines = [line for line in cases.splitlines() if line and not line.startswith("#")]
+# The interpreter would cut short a `for` whose cases train.
+list(map(lambda line: print("=>", result(line, dict(shared))), lines))
