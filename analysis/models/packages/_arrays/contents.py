@@ -7,8 +7,8 @@ from _arrays.scalars import COMPARISONS, FUNCTIONS, cast
 from _arrays.shapes import is_fixed, nested, stretch
 from _trainlint import is_known, is_opaque, math, open_ended, surely, unknown
 
-# The most rows that `tolist` spells out as unknown.
-_LISTED = 1024
+# The most items that `tolist` spells out as unknown.
+_LISTED = 2048
 # The most items that a constant vector keeps.
 LONG = 100_000
 
@@ -134,15 +134,18 @@ def to_list(array: Any) -> Any:
         return unknown(outcome=surely(array._is_learned))
     if not shape:
         return only_item(array)
-    return _unknown_rows(shape, any_item(array), _LISTED)
+    return _unknown_rows(array, shape, _LISTED)
 
 
-def _unknown_rows(shape: Any, item: Any, room: int) -> Any:
+def any_items(array: Any, length: int) -> list[Any]:
+    """Each is an unknown of its own, since one unknown equals itself."""
+    return [any_item(array) for _ in range(length)]
+
+
+def _unknown_rows(array: Any, shape: Any, room: int) -> Any:
     if not shape:
-        return item
+        return any_item(array)
     length = shape[0]
-    if len(shape) == 1 and surely(length <= LONG):
-        return [item] * length if is_known(length) else open_ended([item])
     if not is_known(length) or length > room:
-        return open_ended([_unknown_rows(shape[1:], item, 1)])
-    return [_unknown_rows(shape[1:], item, room // max(length, 1)) for _ in range(length)]
+        return open_ended([_unknown_rows(array, shape[1:], 4)])
+    return [_unknown_rows(array, shape[1:], room // max(length, 1)) for _ in range(length)]

@@ -6,8 +6,8 @@ and `_unfitting_value`, and turns any other index into an array in `_as_index`.
 
 from typing import Any
 
-from _arrays import UNTOLD, Array, any_item, any_size, count, has_items, items, overwrite, share
-from _arrays.contents import is_worth_keeping, known_items, only_item, pick
+from _arrays import UNTOLD, Array, any_size, count, has_items, items, overwrite, share
+from _arrays.contents import any_items, is_worth_keeping, known_items, only_item, pick
 from _arrays.scalars import cast, choose
 from _arrays.shapes import broadcast, fits_into, is_fixed, stretch, strides_of
 from _trainlint import is_known, is_opaque, is_open_ended, surely, unknown
@@ -284,7 +284,7 @@ def _written_items(array: Any, chosen: Any, value: Any) -> Any:
     elif has_items(value):
         new = [cast(item, dtype) for item in stretch(items(value), value._shape, chosen.shape)]
     else:
-        new = [any_item(value) if surely(value._dtype == dtype) else any_item(array)] * len(positions)
+        new = any_items(value if surely(value._dtype == dtype) else array, len(positions))
     stored = list(items(array))
     for position, item in zip(positions, new):
         stored[position] = item

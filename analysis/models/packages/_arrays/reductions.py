@@ -28,7 +28,7 @@ def _extreme(best: Any, name: str) -> Any:
 
 def _is_ordered(row: Any) -> bool:
     for item in row:
-        if not surely(item == item):
+        if not is_known(item) or item != item:
             return False
     return True
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _arrays import Array, any_size
+from _arrays import Array, any_size, count
 from _trainlint import is_known, is_opaque, is_open_ended, surely, unknown
 
 
@@ -136,6 +136,27 @@ def completed(shape: Any, total: Any) -> Any:
     if rest == 0 or surely(total % rest != 0):
         return None
     return replaced(shape, open_axis, total // rest if is_known(total) else any_size())
+
+
+def reshaped(old: Any, new: Any) -> Any:
+    """As `completed`.
+
+    An unknown size that is the very same in both shapes, as that of a batch, cancels out.
+    """
+    total = count(old)
+    if is_known(total) or not is_known(old):
+        return completed(new, total)
+    left = list(old)
+    shared = []
+    for axis, size in enumerate(new):
+        places = [place for place, own in enumerate(left) if not is_known(own) and surely(own == size)]
+        if places:
+            left.pop(places[0])
+            shared.append(axis)
+    rest = completed(tuple([1 if axis in shared else size for axis, size in enumerate(new)]), count(left))
+    if rest is None:
+        return None
+    return tuple([new[axis] if axis in shared else size for axis, size in enumerate(rest)])
 
 
 def strides_of(shape: Any) -> list[int]:

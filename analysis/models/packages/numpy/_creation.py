@@ -3,7 +3,7 @@
 from typing import Any
 
 from _arrays import SMALL, Array, any_size, items, make, moves, share
-from _arrays.contents import LONG, fill, identity, progression, spaced
+from _arrays.contents import LONG, any_items, fill, identity, is_worth_keeping, progression, spaced
 from _arrays.layout import Layout
 from _arrays.shapes import as_size, is_listed, spread
 from _releases import at_least
@@ -137,8 +137,11 @@ def _define_maker(name: str, value: Any) -> None:
     def build(shape: Any, dtype: Any) -> Any:
         if value is not None:
             return _constant(shape, value, dtype)
-        # What is not assigned later is unknown.
-        return fill(make(ndarray, "empty", (), shape, dtype), unknown(), _TABLE)
+        result = make(ndarray, "empty", (), shape, dtype)
+        # It is there to be assigned to, and what is assigned is then known.
+        if is_worth_keeping(shape):
+            result._items = any_items(result, result.size)
+        return result
 
     def by_shape(shape: Any, dtype: Any = None, order: Any = "C") -> Any:
         return build(shape_of(shape), _checked_dtype(dtype, "float64"))

@@ -4,7 +4,7 @@ from typing import Any
 
 from _arrays import UNTOLD, any_size, has_items, items, moves, share
 from _arrays.contents import fill, is_worth_keeping
-from _arrays.shapes import compact, completed, fits_into, is_fixed, spread, unknown_sizes
+from _arrays.shapes import compact, fits_into, is_fixed, reshaped, spread, unknown_sizes
 from _trainlint import is_known, surely, unknown
 from numpy._creation import shape_of
 from numpy._ndarray import array_of, axes_of, axis_of, both, function, method, on_array, shape_error
@@ -31,7 +31,7 @@ def reshape(a: Any, *sizes: Any, order: Any = "C") -> Any:
     wanted = tuple([-1 if surely(size < 0) else size for size in shape])
     if len([size for size in wanted if surely(size == -1)]) > 1:
         raise ValueError("can only specify one unknown dimension")
-    found = completed(wanted, a.size)
+    found = reshaped(a._shape, wanted)
     if found is None:
         sizes = wanted[1:] if surely(wanted[0] == -1) else wanted
         spelled = ",".join(["newaxis" if surely(size == -1) else str(size) for size in sizes])

@@ -3,7 +3,7 @@
 from typing import Any
 
 from _arrays import UNTOLD, any_size, count, items, moves, share
-from _arrays.shapes import all_known, completed, is_fixed, replaced, spread, unknown_sizes
+from _arrays.shapes import all_known, completed, is_fixed, replaced, reshaped, spread, unknown_sizes
 from _trainlint import is_known, is_opaque, surely, unknown
 from torch._dtypes import contiguous_format, dtype
 from torch._strides import is_contiguous, known_strides, view_strides
@@ -64,11 +64,11 @@ def _new_shape(input: Any, sizes: Any) -> Any:
             open_axes += 1
     if open_axes > 1:
         raise shape_error("only one dimension can be inferred", input)
-    total = count(input._shape)
-    shape = completed(sizes, total)
+    shape = reshaped(input._shape, sizes)
     if shape is not None:
         return shape
-    if not surely(total != 0):
+    total = count(input._shape)
+    if surely(total == 0):
         return unknown_sizes(sizes)
     raise shape_error(f"shape '{list(sizes)}' is invalid for input of size {total}", input)
 
