@@ -32,10 +32,17 @@ def result(case, names):
         return f"{type(error).__name__}: {error}".split("\n")[0]
 
 
+def show(lines):
+    """By halves, since the interpreter would cut short a loop whose cases train."""
+    if len(lines) == 1:
+        print("=>", result(lines[0], dict(shared)))
+    elif lines:
+        show(lines[: len(lines) // 2])
+        show(lines[len(lines) // 2 :])
+
+
 with open(sys.argv[1], encoding="utf-8") as file:
     set_up, cases = file.read().split("# ---\n")
 shared = {"__name__": "cases"}
 exec(set_up, shared)
-lines = [line for line in cases.splitlines() if line and not line.startswith("#")]
-# The interpreter would cut short a `for` whose cases train.
-list(map(lambda line: print("=>", result(line, dict(shared))), lines))
+show([line for line in cases.splitlines() if line and not line.startswith("#")])
