@@ -57,7 +57,7 @@ class Trainer(Loops):
         self.callback_metrics: dict[str, Any] = {}
         self._epoch_metrics: dict[str, Any] = {}
         self.logged_metrics: Any = open_ended({})
-        self.progress_bar_metrics = self.logged_metrics
+        self.progress_bar_metrics: Any = self.logged_metrics
         self._set_callbacks(options.get("callbacks"))
         self.current_epoch: Any = 0
         self.global_step: Any = 0

@@ -38,3 +38,15 @@ def check_operands(sign: str, left: Any, right: Any) -> None:
     if _is_no_number(left) or _is_no_number(right):
         kinds = f"'{type(left).__name__}' and '{type(right).__name__}'"
         raise TypeError(blame(f"unsupported operand type(s) for {sign}: {kinds}", left, right))
+
+
+def check_iterable(value: Any) -> None:
+    is_sequence = hasattr(value, "__iter__") | hasattr(value, "__getitem__") | hasattr(value, "__next__")
+    if surely(callable(value)) and surely(not is_sequence) or surely(isinstance(value, (int, float))):
+        raise TypeError(blame(f"'{type(value).__name__}' object is not iterable", value))
+
+
+def entry_of(entries: Any, key: str) -> Any:
+    if surely(isinstance(entries, dict)) and surely(key not in entries):
+        raise blame(KeyError(key), entries)
+    return entries[key]

@@ -6,9 +6,9 @@ from typing import Any
 
 import _training
 from _releases import before
-from _trainlint import blame, exact, is_known, maybe, surely, unknown
+from _trainlint import blame, exact, here, is_known, maybe, surely, unknown
 
-from ._checks import at_most, check_operands
+from ._checks import at_most, check_iterable, check_operands
 from ._scheduler import Formula, LRScheduler, Stateful, check_optimizer, for_each_group
 from .optimizer import Optimizer as Optimizer
 
@@ -85,8 +85,7 @@ class MultiStepLR(Formula):
     def __init__(
         self, optimizer: Any, milestones: Any, gamma: Any = 0.1, last_epoch: Any = -1, verbose: Any = None
     ) -> None:
-        if surely(isinstance(milestones, (int, float))):
-            raise TypeError(blame(f"'{type(milestones).__name__}' object is not iterable", milestones))
+        check_iterable(milestones)
         self.milestones = Counter(milestones)
         self.gamma = gamma
         super().__init__(optimizer, last_epoch, verbose)
@@ -486,10 +485,17 @@ class ReduceLROnPlateau(Stateful):
         self.last_epoch = 0
         self.best = unknown(float, outcome=True)
         self.num_bad_epochs = unknown(int, 0, outcome=True)
+        self._built = here()
         self._last_lr = [group["lr"] for group in optimizer.param_groups]
         _training.scheduler_made(self)
 
-    def step(self, metrics: Any, epoch: Any = None) -> None:
+    def step(self, metrics: Any = ..., epoch: Any = None) -> None:
+        if surely(metrics is ...):
+            error: Any = TypeError(
+                "ReduceLROnPlateau.step() missing 1 required positional argument: 'metrics'"
+            )
+            error._facts = {"notes": [[self._built, "this scheduler needs a loss or a score to watch"]]}
+            raise error
         if surely(metrics is None) or surely(isinstance(metrics, (tuple, list, dict))):
             kind = type(metrics).__name__
             raise TypeError(

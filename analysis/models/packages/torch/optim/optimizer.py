@@ -8,6 +8,8 @@ import torch
 from _releases import at_least
 from _trainlint import is_known, is_opaque, is_open_ended, open_ended, surely, unknown
 
+from ._checks import check_iterable, entry_of
+
 
 class _RequiredParameter:
     def __repr__(self) -> str:
@@ -52,6 +54,7 @@ class Optimizer:
                 "params argument given to the optimizer should be an iterable of Tensors or dicts, but got "
                 + params.type()
             )
+        check_iterable(params)
         groups = params if is_opaque(params) else list(params)
         if surely(len(groups) == 0):
             raise ValueError("optimizer got an empty parameter list")
@@ -65,7 +68,8 @@ class Optimizer:
             param_group = {"params": param_group}
         if not isinstance(param_group, dict):
             raise TypeError(f"param_group must be a dict, but got {type(param_group)}")
-        parameters = param_group["params"]
+        parameters = entry_of(param_group, "params")
+        check_iterable(parameters)
         if is_opaque(parameters):
             parameters = open_ended([])
         elif isinstance(parameters, torch.Tensor):
@@ -119,7 +123,7 @@ class Optimizer:
 
     def load_state_dict(self, state_dict: Any) -> None:
         _training.state_restored("optimizer")
-        saved = state_dict["param_groups"]
+        saved = entry_of(state_dict, "param_groups")
         if not is_known(saved) or is_open_ended(saved):
             for group in self.param_groups:
                 group["lr"] = unknown(float, 0.0)

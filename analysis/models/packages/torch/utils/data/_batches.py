@@ -8,7 +8,7 @@ from typing import Any
 
 import _training
 from _arrays import Array, values
-from _trainlint import is_known, is_opaque, is_open_ended, open_ended, shallow_copy, surely
+from _trainlint import blame, is_known, is_opaque, is_open_ended, open_ended, shallow_copy, surely
 
 from ._survey import Survey, slots
 
@@ -32,7 +32,10 @@ class Order:
 
 
 class Batches:
-    def __init__(self, survey: Survey, order: Order, batch_size: Any, length: Any, collate: Any) -> None:
+    def __init__(
+        self, survey: Survey, order: Order, batch_size: Any, length: Any, collate: Any, built: Any
+    ) -> None:
+        self._built = built
         self.survey = survey
         self._order = order
         self._size = batch_size if is_known(batch_size) else _SOME
@@ -108,12 +111,14 @@ class Batches:
             raise self._failure[1]
         if not is_known(number) or self._last is None:
             number = 0
-        if number not in self._made:
+        if not surely(number in self._made):
             self._made[number] = self._members(number)
         # It is put together anew each time, since the loop may change it in place.
         members = [_fresh(sample) for sample in self._made[number]]
         batch = self._collated(members, number)
         self._stand_for_all(batch, members[0])
+        if number == self._last and self._order.count % self._size:
+            self._blame_batch_size(batch)
         return batch
 
     def _members(self, number: int) -> list[Any]:
@@ -126,7 +131,7 @@ class Batches:
         positions = [position for position in positions if position not in failed] or [survey.usual()]
         if number in self._planted:
             positions = [survey.usual(), self._planted[number], *positions[2:]][-self._size :]
-        new = [position for position in positions if position not in survey.samples]
+        new = [position for position in positions if not surely(position in survey.samples)]
         skipped = set(new[_NEW_SAMPLES:])
         return [survey.sample(position) for position in positions if position not in skipped]
 
@@ -139,6 +144,12 @@ class Batches:
             self._name_odd_files(error)
             raise
 
+    def _blame_batch_size(self, batch: Any) -> None:
+        """The length of a short last batch follows from it."""
+        for _, tensor in slots(batch):
+            if surely(isinstance(tensor, Array)) and surely(len(tensor._shape) > 0):
+                tensor._shape = (blame(tensor._shape[0], self._size), *tensor._shape[1:])
+
     def _name_odd_files(self, error: Any) -> None:
         """If a few samples do not fit the rest, they are at fault."""
         survey = self.survey
@@ -149,7 +160,9 @@ class Batches:
         odd = [survey.samples[at] for at, kind in survey.kind_at.items() if kind != usual]
         paths = [path for sample in odd for path in _odd_files(sample, survey.samples[survey.usual()])]
         when = f"at a batch that holds one of the {len(odd)} samples that are unlike the others"
-        error._facts = {**facts, "rule": "bad-sample", "paths": paths or facts.get("paths", []), "when": when}
+        notes = [*facts.get("notes", [])[:2], [self._built, "this loader puts the samples together"]]
+        paths = paths or facts.get("paths", [])
+        error._facts = {**facts, "rule": "bad-sample", "paths": paths, "when": when, "notes": notes}
 
     def _stand_for_all(self, batch: Any, first: Any) -> None:
         paths = {id(value): path for path, value in slots(first) if surely(isinstance(value, Array))}
@@ -168,7 +181,7 @@ class Batches:
         return is_default and column is not None and surely(isinstance(column[0], (int, float)))
 
     def _pool(self, tensor: Any, path: Any) -> None:
-        if path not in self.survey.columns:
+        if not surely(path in self.survey.columns):
             return
         tensor._column = self.survey.columns[path]
         tensor._source = lambda: self._values(path)
@@ -177,7 +190,7 @@ class Batches:
             tensor._items = None
 
     def _values(self, path: Any) -> Any:
-        if path not in self._pooled:
+        if not surely(path in self._pooled):
             column = self.survey.columns[path]
             found = values.pooled(column) if surely(isinstance(column[0], Array)) else _among(column)
             if found is not None:

@@ -160,7 +160,7 @@ class Survey:
                 ]
 
     def sample(self, position: int) -> Any:
-        if position not in self.samples:
+        if not surely(position in self.samples):
             self.samples[position] = self._fetch(position)
         return self.samples[position]
 

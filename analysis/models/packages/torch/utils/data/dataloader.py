@@ -183,11 +183,11 @@ class DataLoader:
             survey = Survey(fetch, order.size, is_brief=surely(self._batches is not None))
             if surely(self._batches is None):
                 _training.surveyed(self._feed, survey, order.size if order.is_whole else order.count)
-        grouping = self.batch_sampler
+        grouping, built = self.batch_sampler, self._feed.built
         if surely(grouping is None):
-            return Batches(survey, order, 1, order.count, lambda samples: self.collate_fn(samples[0]))
+            return Batches(survey, order, 1, order.count, lambda samples: self.collate_fn(samples[0]), built)
         length = batch_count(order.count, grouping.batch_size, grouping.drop_last)
-        return Batches(survey, order, grouping.batch_size, length, self.collate_fn)
+        return Batches(survey, order, grouping.batch_size, length, self.collate_fn, built)
 
     def _order(self, sampler: Any, is_shuffled: bool) -> tuple[Any, Order]:
         """How to fetch the sample at a position in the pool, and what the pool is."""

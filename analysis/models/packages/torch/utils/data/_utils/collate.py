@@ -84,7 +84,11 @@ def default_collate(batch: Any) -> Any:
             raise _refusal(TypeError(default_collate_err_msg_format.format(first.dtype)))
         return _stack(_each_once(torch.as_tensor, list(batch)))
     if isinstance(first, float):
-        return torch.tensor(list(batch), dtype=torch.float64)
+        numbers = torch.tensor(list(batch), dtype=torch.float64)
+        if maybe(hasattr(first, "item")):
+            # One of NumPy's scalars keeps its precision, which is not followed.
+            numbers._dtype = unknown(str)
+        return numbers
     if isinstance(first, int):
         return torch.tensor(list(batch))
     if isinstance(first, str):
