@@ -5,7 +5,7 @@ import _pictures
 from _arrays import Array, any_size, make, overwrite, values
 from _pictures import MODES, Picture, files, layout, step
 from _releases import at_least
-from _trainlint import blame, is_known, shallow_copy, surely, unknown
+from _trainlint import blame, here, is_known, shallow_copy, surely, unknown
 from PIL import UnidentifiedImageError
 
 NEAREST, LANCZOS, BILINEAR, BICUBIC, BOX, HAMMING = range(6)
@@ -138,7 +138,9 @@ class Image(Picture):
 
     @property
     def size(self) -> tuple[Any, Any]:
-        return self.width, self.height
+        # The two are easily taken in the wrong order, so an error leads back to here.
+        mark = here()
+        return blame(self.width, mark), blame(self.height, mark)
 
     def getbands(self) -> Any:
         return (

@@ -217,9 +217,24 @@ def failure(error: Any, rule: str, *sides: Any) -> Any:
     notes = []
     for side in sides:
         if surely(isinstance(side, Array)) and side._made is not None:
-            notes.append([side._made[2], f"this has {_aspect(side, rule)}"])
+            notes.append(
+                [mark(_typed(side) if rule == "dtype-mismatch" else side), f"this has {_aspect(side, rule)}"]
+            )
     error._facts = {"rule": rule, "notes": notes}
     return error
+
+
+def _typed(array: Any) -> Any:
+    """The earliest array with the same dtype that it was made from, which is where that dtype is chosen."""
+    for _ in range(40):
+        operands = array._made[1]
+        source = operands[0] if surely(len(operands) > 0) else None
+        if not surely(isinstance(source, Array)) or not surely(source._dtype == array._dtype):
+            break
+        if not surely(isinstance(source._made, tuple)):
+            break
+        array = source
+    return array
 
 
 def _aspect(array: Any, rule: str) -> str:

@@ -6,7 +6,7 @@ from _arrays import count, make
 from _arrays.contents import is_worth_keeping
 from _arrays.scalars import cast
 from _arrays.shapes import broadcast
-from _trainlint import draw, inert, is_known, record, surely, unknown
+from _trainlint import blame, draw, inert, is_known, record, surely, unknown
 from numpy._creation import arange, array, shape_of
 from numpy._dtypes import name_of
 from numpy._ndarray import array_of, ndarray, shape_error
@@ -77,7 +77,7 @@ def randint(low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> A
     if surely(isinstance(high - low, (int, float))):
         low, high = int(low), int(high)
         if surely(low >= high):
-            raise ValueError("high <= 0" if surely(low == 0) else "low >= high")
+            raise ValueError(blame("high <= 0" if surely(low == 0) else "low >= high", low, high))
     return _sample(
         size, (low, high), name_of(dtype), lambda share, low, high: low + int(share * (high - low))
     )

@@ -212,7 +212,8 @@ class ArgumentParser:
     def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
         namespace, extras = self.parse_known_args(args, namespace)
         if is_known(extras) and extras and not self._is_open:
-            self._fail("unrecognized arguments: " + " ".join(extras), nearest(self, extras[0]))
+            notes = [[extras[0], "no option takes this"], *nearest(self, extras[0])]
+            self._fail("unrecognized arguments: " + " ".join(extras), notes)
         return namespace
 
     parse_intermixed_args, parse_known_intermixed_args = parse_args, parse_known_args

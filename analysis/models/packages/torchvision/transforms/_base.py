@@ -5,7 +5,7 @@ from typing import Any
 import _pictures
 from _arrays import Array
 from _trainlint import blame, draw, exact, here, is_known, surely, unknown
-from torch.nn import Module
+from torch.nn.modules.module import Module
 
 
 class Transform(Module):
@@ -40,24 +40,28 @@ class Transform(Module):
         return _pictures.drawn(result, self._name, self._is_geometric, call)
 
 
-def apply(transform: Any, *inputs: Any) -> Any:
-    """Calls one of a list of transforms. An error then leads to its line in that list."""
+def apply(transform: Any, listed_at: Any, *inputs: Any) -> Any:
+    """Calls one of a list of transforms. An error then leads to where it and the list were made."""
     try:
         return transform(*inputs)
     except Exception as error:
         if surely(isinstance(transform, Transform)):
             _pictures.note_transform(error, transform._name)
+            error._facts["notes"].insert(1, [listed_at, "the transforms are put in order here"])  # type: ignore[attr-defined]
         raise
 
 
 @exact
 class Compose:
+    _built: Any = None
+
     def __init__(self, transforms: Any) -> None:
         self.transforms = transforms
+        self._built = here()
 
     def __call__(self, img: Any) -> Any:
         for transform in self.transforms:
-            img = apply(transform, img)
+            img = apply(transform, self._built, img)
         return img
 
     def __repr__(self) -> Any:
@@ -85,7 +89,9 @@ class RandomOrder(Transform):
         return self.transforms
 
     def _change(self, img: Any, choice: Any, interpolation: Any) -> Any:
-        return Compose(choice)(img)
+        for transform in choice:
+            img = apply(transform, self._built, img)
+        return img
 
 
 class RandomApply(RandomOrder):

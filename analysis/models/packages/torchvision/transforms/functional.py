@@ -181,7 +181,8 @@ def normalize(tensor: Any, mean: Any, std: Any, inplace: bool = False) -> Any:
     _check_statistic(tensor, mean)
     _check_statistic(tensor, std)
     result = _pictures.normalized(tensor, mean, std, None)
-    return tensor.copy_(result) if inplace else result
+    target: Any = tensor
+    return target.copy_(result) if inplace else result
 
 
 def _scaled_size(img: Any, size: Any, max_size: Any) -> Any:

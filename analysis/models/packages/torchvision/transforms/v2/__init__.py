@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-from _arrays import forget
 from _pictures import Picture
 from _trainlint import is_known, is_open_ended, surely, unknown
-from torch._tensor import Tensor
+from torch._tensor import Tensor, derive
 from torchvision import tv_tensors
 from torchvision.transforms import _base
 from torchvision.transforms import transforms as first
@@ -74,10 +73,10 @@ class _OnSamples:
     def _on_label(self: Any, label: Any, choice: Any, call: Any) -> Any:
         if not self._is_geometric:
             return label
-        if isinstance(label, tv_tensors.BoundingBoxes):
-            boxes = tv_tensors.BoundingBoxes(label.clone(), format=label.format, canvas_size=unknown())
-            forget(boxes)
-            return boxes
+        if type(label) is tv_tensors.BoundingBoxes:
+            return tv_tensors.BoundingBoxes(
+                derive("move", (label,), label._shape), format=label.format, canvas_size=unknown()
+            )
         is_flat = surely(len(label._shape) == 2)
         mask = self._transformed(label[None] if is_flat else label, choice, InterpolationMode.NEAREST, call)
         return tv_tensors.Mask(mask[0] if is_flat else mask)
@@ -126,7 +125,7 @@ class Compose(Identity):
         is_many = len(inputs) > 1
         sample = inputs if is_many else inputs[0]
         for transform in self._choose(None):
-            sample = _base.apply(transform, *sample) if is_many else _base.apply(transform, sample)
+            sample = _base.apply(transform, self._built, *(sample if is_many else [sample]))
         return sample
 
 
