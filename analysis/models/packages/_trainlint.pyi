@@ -122,6 +122,12 @@ def import_module(name: str) -> Any: ...
 def run_file(path: str, name: str) -> Any:
     """Runs the Python file at this absolute path as a new module."""
 
+def package_folder(name: str) -> str | None:
+    """The folder of a package, be it installed or copied into the project."""
+
+def files_defining(folder: str, name: str) -> list[str]:
+    """The Python files under the folder that have a top-level class or function of this name, or register one by it."""
+
 def parameters(function: object) -> list[tuple[str, str, bool, Any]] | None:
     """For each parameter: its name; `positional`, `keyword`, `args` or `kwargs`; whether it has a default; that default."""
 

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Entry, Event, Launch, Options, facts, models, primitives};
 use crate::config::is_standard_module;
+use crate::frameworks::stock::is_stock;
 use crate::python::runtime::{Code, Host, Kind, Mark, Module, Of, Outcome, Provenance, Unknown, Value, Vm};
 use crate::source::Source;
 use crate::workspace::{Workspace, normalize};
@@ -58,6 +59,7 @@ pub(super) struct Session {
     pub files_read: Cell<usize>,
     /// The marks of data files.
     pub file_marks: RefCell<FxHashMap<PathBuf, Mark>>,
+    pub definitions: super::definitions::Definitions,
     policy: OnceCell<Rc<Module>>,
 }
 
@@ -72,6 +74,7 @@ impl Session {
             process,
             files_read: Cell::new(0),
             file_marks: RefCell::default(),
+            definitions: Default::default(),
             policy: OnceCell::new(),
         }
     }
@@ -178,7 +181,18 @@ impl Session {
         with_code.or_else(|| stems().find(|stem| reader.is_folder(stem)).map(|folder| (None, Some(folder))))
     }
 
-    fn installed(&self, name: &str) -> Option<PathBuf> {
+    /// A framework's unchanged file is no more the user's for having been copied into the project.
+    fn provenance(&self, (file, _): &Found, of_parent: Provenance) -> Provenance {
+        let Some(file) = file else { return of_parent };
+        let is_installed = file.iter().any(|part| part == "site-packages" || part == "dist-packages");
+        if is_installed || is_stock(&self.workspace.reader(), file) {
+            Provenance::Installed
+        } else {
+            Provenance::Own
+        }
+    }
+
+    pub fn installed(&self, name: &str) -> Option<PathBuf> {
         self.workspace.reader().modules(&self.anchor(), &self.options.package_paths).absolute(name)
     }
 
@@ -195,6 +209,9 @@ impl Session {
         }
         let module =
             Module::new(name, provenance, file.as_deref().map(path_text), folder.map(|folder| vec![folder]));
+        if module.is_package && self.is_listed("LAZY", name) {
+            vm.make_lazy(&module);
+        }
         vm.run_module(&module, code.flatten().as_ref()).map(Some)
     }
 
@@ -222,9 +239,15 @@ impl Session {
 impl Host for Session {
     fn load(&self, vm: &mut Vm, name: &str, parent: Option<&Rc<Module>>) -> Outcome<Option<Value>> {
         match parent {
-            Some(parent) if parent.provenance == Provenance::Own => {
+            Some(parent) if !parent.provenance.is_ours() => {
                 let found = self.find_in(&parent.folders, name.rsplit('.').next().unwrap_or(name));
-                return found.map_or(Ok(None), |found| self.run_found(vm, name, found, Provenance::Own));
+                let provenance = found
+                    .as_ref()
+                    .map_or(parent.provenance, |found| self.provenance(found, parent.provenance));
+                if provenance != Provenance::Own && (models::exists(name) || self.is_listed("INERT", name)) {
+                    return self.load_library(vm, name);
+                }
+                return found.map_or(Ok(None), |found| self.run_found(vm, name, found, provenance));
             }
             Some(_) => return self.load_library(vm, name),
             None => {}
@@ -238,7 +261,11 @@ impl Host for Session {
         let folders = self.own_folders(vm)?;
         let own = self.find_in(&folders, name);
         if let Some(found @ (Some(_), _)) = own {
-            return self.run_found(vm, name, found, Provenance::Own);
+            let provenance = self.provenance(&found, Provenance::Own);
+            if provenance != Provenance::Own && models::exists(name) {
+                return self.load_library(vm, name);
+            }
+            return self.run_found(vm, name, found, provenance);
         }
         if let Some(module) = self.load_library(vm, name)? {
             return Ok(Some(module));

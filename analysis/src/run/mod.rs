@@ -1,6 +1,7 @@
 //! From a command to a trace of what the run would do.
 
 mod command;
+mod definitions;
 mod documents;
 mod facts;
 mod follow;

@@ -12,7 +12,7 @@ use crate::source::{Location, floor_boundary, text_range};
 use crate::workspace::EntryKind;
 
 const NAMES: &str = "arguments variables start_folder search_path version draw from_file from_text stage record at_end run_file \
-    search kind_of listing read_text parse_yaml parse_json read_data";
+    search kind_of listing read_text parse_yaml parse_json read_data files_defining package_folder";
 
 /// Steps of this size spread evenly over [0, 1), however many are taken.
 const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
@@ -110,6 +110,15 @@ fn about_text(
     let kind_name = |kind| Value::from(if kind == EntryKind::Folder { "folder" } else { "file" });
     Ok(match name {
         "version" => version(session, text).into(),
+        "package_folder" => session.installed(text).map(|folder| path_text(&folder)).into(),
+        "files_defining" => {
+            let files = session.definitions.files(
+                &session.workspace.reader(),
+                Path::new(text),
+                second.unwrap_or_default(),
+            );
+            Value::list(files.iter().map(|file| path_text(file).into()).collect())
+        }
         "run_file" => session.run_file(vm, Path::new(text), second.unwrap_or("__main__"))?,
         "kind_of" => files.kind(Path::new(text)).map(kind_name).into(),
         "listing" => {
@@ -175,7 +184,11 @@ fn version(session: &Session, package: &str) -> Option<String> {
             .find_map(|part| Some(format!("3.{}.0", part.to_str()?.strip_prefix("python3.")?)));
     }
     modules.version(package).map(|version| version.release().to_owned()).or_else(|| {
-        let site = modules.packages(package).next()?.parent()?.to_owned();
+        let site = [package, "numpy", "torch"]
+            .into_iter()
+            .find_map(|it| modules.packages(it).next())?
+            .parent()?
+            .to_owned();
         let names = reader
             .list(&site)
             .into_iter()

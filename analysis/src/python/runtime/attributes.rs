@@ -50,8 +50,9 @@ impl Vm {
             _ => self.type_name(value),
         };
         if self.may_have(value, name) {
-            self.invented = Unknown::named(Of::Anything, format!("{owner}.{}", &***name)).into();
-            return Ok(self.invented.clone());
+            self.invented =
+                [Unknown::named(Of::Anything, format!("{owner}.{}", &***name)).into(), value.clone()];
+            return Ok(self.invented[0].clone());
         }
         let owner = match &value.kind {
             Kind::Module(_) => format!("module '{owner}'"),
@@ -228,7 +229,7 @@ impl Vm {
     /// The name is a value, so that a key of a settings file keeps its place when it becomes an attribute.
     pub(super) fn set_attribute(&mut self, owner: &Value, name: Value, value: Value) -> Outcome<()> {
         match self.special(owner, "__setattr__") {
-            Some(method) if !matches!(method.kind, Kind::Native(_)) => {
+            Some(method) if !is_objects_own(&method) => {
                 self.call_special(owner, "__setattr__", [name, value]).map(drop)
             }
             _ => self.store_attribute(owner, name, value),
@@ -247,10 +248,12 @@ impl Vm {
             match (manager, &value.plain().kind) {
                 (Some(manager), _) => return self.set_through(&manager, owner, &text, value),
                 (None, Kind::Dict(table)) if text.hash == hash_of("__dict__") => {
-                    return drop_ok(object.attributes.replace(Rc::clone(table)));
+                    object.attributes.replace(Rc::clone(table));
+                    return Ok(());
                 }
                 (None, Kind::Class(class)) if text.hash == hash_of("__class__") => {
-                    return drop_ok(object.class.replace(Rc::clone(class)));
+                    object.class.replace(Rc::clone(class));
+                    return Ok(());
                 }
                 _ => {}
             }
@@ -301,7 +304,7 @@ impl Vm {
 
     pub(super) fn delete_attribute(&mut self, owner: &Value, name: Value) -> Outcome<()> {
         match self.special(owner, "__delattr__") {
-            Some(method) if !matches!(method.kind, Kind::Native(_)) => {
+            Some(method) if !is_objects_own(&method) => {
                 self.call_special(owner, "__delattr__", [name]).map(drop)
             }
             _ => self.remove_attribute(owner, &name),
@@ -318,6 +321,6 @@ impl Vm {
     }
 }
 
-fn drop_ok<T>(_replaced: T) -> Outcome<()> {
-    Ok(())
+fn is_objects_own(method: &Value) -> bool {
+    matches!(&method.kind, Kind::Native(native) if native.name.starts_with("object."))
 }

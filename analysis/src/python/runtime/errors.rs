@@ -48,6 +48,10 @@ impl Stop {
         self.traceback().is_some_and(|traceback| traceback.cause.get() == Cause::Accident)
     }
 
+    pub(super) fn has_facts(&self) -> bool {
+        matches!(self, Self::Raise(exception) if exception.attributes().read().named("_facts").is_some())
+    }
+
     /// Makes it count even though a model has run into it.
     pub fn certain(self) -> Self {
         self.traceback().into_iter().for_each(|traceback| traceback.cause.set(Cause::Operation));

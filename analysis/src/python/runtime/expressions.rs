@@ -221,6 +221,10 @@ impl Vm {
         args: &[Arg],
     ) -> Outcome<Value> {
         let (callee, mut arguments) = (self.eval(frame, code, callee)?, Arguments::default());
+        if matches!(callee.kind, Kind::Unknown(_)) && callee.is(&self.invented[0]) {
+            // A method that is not known may change its object.
+            self.escape(&self.invented[1].clone())?;
+        }
         for arg in args {
             let value = self.eval(frame, code, arg.value)?;
             match &arg.kind {

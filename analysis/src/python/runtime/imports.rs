@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::calls::Frame;
 use super::containers::Dict;
-use super::value::Text;
+use super::value::{Text, hash_of};
 use super::{Code, Kind, Of, Outcome, Provenance, Stop, Unknown, Value, Vm};
 use crate::python::syntax::{Alias, Identifier};
 
@@ -129,7 +129,9 @@ impl Vm {
         }
         match found {
             Some(module) => {
-                package.define(last, module.clone());
+                if !self.is_deferred(&package.variables, hash_of(last)) {
+                    package.define(last, module.clone());
+                }
                 Ok(Some(module))
             }
             // A model may keep in one file what the library spreads over several.
@@ -144,10 +146,14 @@ impl Vm {
         if &***name == "__dict__" {
             return self.variables_of(module).map(|variables| Some(Kind::Dict(variables).into()));
         }
-        if let Some(hook) = module.get("__getattr__")
-            && let Some(found) = Self::catching("AttributeError", self.call(&hook, [name.into()]))?
-        {
+        if let Some(found) = self.import_deferred(&module.variables, name.hash)? {
             return Ok(Some(found));
+        }
+        match module.get("__getattr__").map(|hook| self.call(&hook, [name.into()])) {
+            // With facts, it is a model's word that the real library lacks the name too.
+            Some(Err(stop)) if stop.is("AttributeError") && !stop.has_facts() => {}
+            Some(answer) => return answer.map(Some),
+            None => {}
         }
         if !module.is_package || name.starts_with("__") {
             return Ok(None);
@@ -159,6 +165,9 @@ impl Vm {
     pub(super) fn variables_of(&mut self, module: &Rc<Module>) -> Outcome<Rc<Dict>> {
         if let Some(load) = module.get("__load__").filter(|_| module.provenance.is_ours()) {
             self.for_good(|vm| vm.call(&load, []))?;
+        }
+        for name in self.deferred_names(&module.variables) {
+            self.import_deferred(&module.variables, name.hash)?;
         }
         if module.provenance.is_ours() && self.provenance(self.site) != module.provenance {
             // Looking a name up in it must not fail for want of a model.
@@ -214,55 +223,65 @@ impl Vm {
             };
             path = if path.is_empty() { base.to_owned() } else { format!("{base}.{path}") };
         }
-        let module = self.require(&path)?;
+        let mut module = None;
         for Alias { name, alias } in aliases {
-            if name.text == "*" {
-                return self.import_all(frame, &module);
-            }
             let text = Text::new(name.text.as_str());
-            let value = match (self.find_attribute(&module, &text)?, &module.kind) {
-                (Some(value), _) => value,
-                // A package's missing module may be compiled, or left out of the repository.
-                (None, Kind::Module(it)) if it.provenance != Provenance::Own || it.is_package => {
-                    Unknown::named(Of::Anything, format!("{path}.{}", name.text)).into()
-                }
-                (None, _) if self.may_have(&module, &text) => self.missing_attribute(&module, &text)?,
-                (None, _) => {
-                    self.site.range = name.range;
-                    return Err(self.error(
-                        "ImportError",
-                        format!("cannot import name '{}' from '{path}'", name.text),
-                        &[],
-                    ));
-                }
+            let bound = alias.as_ref().map_or(Rc::clone(&text), |alias| Text::new(alias.text.as_str()));
+            if name.text != "*" && self.defer(frame, &path, &text, &bound) {
+                continue;
+            }
+            let module = match &module {
+                Some(module) => module,
+                None => module.insert(self.require(&path)?),
             };
-            self.set_variable(
-                frame,
-                &alias.as_ref().map_or(text, |alias| Text::new(alias.text.as_str())),
-                value,
-            );
+            if name.text == "*" {
+                return self.import_all(frame, module, &path);
+            }
+            self.site.range = name.range;
+            let value = self.imported_name(module, &path, &text)?;
+            self.set_variable(frame, &bound, value);
         }
         Ok(())
     }
 
-    fn import_all(&mut self, frame: &Frame, value: &Value) -> Outcome<()> {
+    pub(super) fn imported_name(&mut self, module: &Value, path: &str, name: &Rc<Text>) -> Outcome<Value> {
+        match (self.find_attribute(module, name)?, &module.kind) {
+            (Some(value), _) => Ok(value),
+            // A package's missing module may be compiled, or left out of the repository.
+            (None, Kind::Module(it)) if it.provenance != Provenance::Own || it.is_package => {
+                Ok(Unknown::named(Of::Anything, format!("{path}.{}", &***name)).into())
+            }
+            (None, _) if self.may_have(module, name) => self.missing_attribute(module, name),
+            (None, _) => Err(self.error(
+                "ImportError",
+                format!("cannot import name '{}' from '{path}'", &***name),
+                &[],
+            )),
+        }
+    }
+
+    fn import_all(&mut self, frame: &Frame, value: &Value, path: &str) -> Outcome<()> {
         let Kind::Module(module) = &value.kind else {
             self.edit(&frame.globals).is_open = true;
             return Ok(());
         };
-        let variables = self.variables_of(module)?.read().clone();
-        self.edit(&frame.globals).is_open |= variables.is_open;
-        let listed = module.get("__all__").map(|names| self.collect(&names)).transpose()?;
-        let is_whole = listed.as_ref().is_some_and(|names| !names.is_open);
-        for name in listed.iter().flat_map(|names| &names.items).filter_map(Value::as_text) {
-            let found = self.find_attribute(value, name)?.unwrap_or_else(Value::unknown);
-            self.edit(&frame.globals).set_name(name, found);
+        let mut names = self.deferred_names(&module.variables);
+        let variables =
+            if names.is_empty() { self.variables_of(module)? } else { Rc::clone(&module.variables) };
+        let is_open = variables.read().is_open;
+        self.edit(&frame.globals).is_open |= is_open;
+        names.extend(variables.read().entries().iter().filter_map(|entry| entry.key.as_text().cloned()));
+        names.retain(|name| !name.starts_with('_'));
+        if let Some(listed) = module.get("__all__").map(|names| self.collect(&names)).transpose()? {
+            names.retain(|_| listed.is_open);
+            names.extend(listed.items.iter().filter_map(|name| name.as_text().cloned()));
         }
-        let public = variables
-            .entries()
-            .iter()
-            .filter(|it| !is_whole && it.key.as_str().is_some_and(|it| !it.starts_with('_')));
-        public.for_each(|entry| self.edit(&frame.globals).insert(entry.clone()));
+        for name in names {
+            if !self.defer(frame, path, &name, &name) {
+                let found = self.find_attribute(value, &name)?.unwrap_or_else(Value::unknown);
+                self.edit(&frame.globals).set_name(&name, found);
+            }
+        }
         Ok(())
     }
 }

@@ -14,6 +14,7 @@ mod code;
 mod compare;
 mod containers;
 mod control;
+mod deferred;
 mod errors;
 mod expressions;
 mod generators;
@@ -76,6 +77,7 @@ pub(crate) struct Vm {
     builtins: Rc<Dict>,
     /// `sys.modules`.
     modules: Rc<Dict>,
+    deferred: deferred::Deferred,
     codes: Vec<Rc<Code>>,
     pub marks: Marks,
     journal: Journal,
@@ -94,8 +96,8 @@ pub(crate) struct Vm {
     nesting: u32,
     /// The texts and paths that unknown functions were given.
     handed_out: Vec<Value>,
-    /// The last unknown that was made up for an attribute which a model lacks.
-    invented: Value,
+    /// The last unknown that was made up for an attribute which a model lacks, and the attribute's owner.
+    invented: [Value; 2],
     pub steps: u64,
     /// The steps of training or validation so far.
     ticks: u64,
@@ -120,6 +122,7 @@ impl Vm {
             types: Types::new(),
             builtins: Dict::new(),
             modules: Dict::new(),
+            deferred: Default::default(),
             codes: Vec::new(),
             marks: Marks::default(),
             journal: Journal::default(),
@@ -131,7 +134,7 @@ impl Vm {
             class_epoch: 0,
             nesting: 0,
             handed_out: Vec::new(),
-            invented: Value::NONE,
+            invented: [Value::NONE, Value::NONE],
             steps: 0,
             ticks: 0,
             stage: 0,

@@ -211,6 +211,9 @@ impl Vm {
 
     #[cold]
     pub(super) fn undefined(&mut self, frame: &Frame, name: &str) -> Outcome<Value> {
+        if let Some(value) = self.import_deferred(&frame.globals, super::value::hash_of(name))? {
+            return Ok(value);
+        }
         let others = self.builtins.read().named("__others__");
         if frame.globals.read().is_open || super::classes::is_among_others(others, name) {
             return Ok(Unknown::named(Of::Anything, name).into());

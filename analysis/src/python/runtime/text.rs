@@ -160,6 +160,9 @@ impl Vm {
         let data = match value.plain().kind {
             Kind::Bool(truth) => Data::Int(truth.into()),
             Kind::Int(whole) => Data::Int(whole),
+            Kind::Float(real) if !real.is_finite() && !text.ends_with('d') => {
+                return self.written(value, false).map(Into::into);
+            }
             Kind::Float(real) => Data::Float(real),
             Kind::Str(ref text) => Data::Str(text[..].into()),
             _ => {

@@ -99,7 +99,7 @@ fn optional_attribute(vm: &mut Vm, name: &str, arguments: &Arguments) -> Outcome
         || vm.class_of(&owner).is_open
         || owner.is_opaque();
     match found {
-        Some(found) if !found.is(&vm.invented) && !owner.is_opaque() => {
+        Some(found) if !found.is(&vm.invented[0]) && !owner.is_opaque() => {
             Ok(if name == "hasattr" { true.into() } else { found })
         }
         _ if is_open => Ok(unknown()),

@@ -1,0 +1,121 @@
+//! What the interpreter makes of unknown values and long loops, of which CPython can tell nothing.
+
+use trainlint_analysis::run::{Origin, Trace};
+
+const PRELUDE: &str = "from _trainlint import *\nimport elsewhere\nloss = unknown(float, outcome=True)\n";
+
+fn follow(code: &str) -> Trace {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("main.py"), format!("{PRELUDE}{code}\n")).unwrap();
+    super::run(folder.path(), &["main.py"])
+}
+
+/// What it prints, and then the class of its crash.
+fn outcome(code: &str) -> String {
+    let trace = follow(code);
+    assert!(trace.is_complete, "{code}\n{:?}", trace.gaps);
+    (trace.printed + trace.crash.as_ref().map_or("", |crash| &crash.class)).trim().to_owned()
+}
+
+fn assert_outcomes(cases: &[(&str, &str)]) {
+    for (code, expected) in cases {
+        assert_eq!(outcome(code), *expected, "\n{code}");
+    }
+}
+
+#[test]
+fn both_arms_start_from_the_same_state_and_are_merged() {
+    assert_outcomes(&[
+        ("a = b = 1\nif elsewhere.x:\n    a = 2\nelse:\n    b = a\nprint(a, b, bounds(a))", "? 1 (1, 2)"),
+        ("d = {}\nif elsewhere.x:\n    d['k'] = 1\nprint(d['k'])", "1"),
+        ("items = [1]\nif elsewhere.x:\n    items.append(2)\nprint(len(items), items[0])", "? 1"),
+        ("def f():\n    if elsewhere.x:\n        return 1, 2\n    return 1, 3\nprint(f())", "(1, ?)"),
+        ("print(1 if elsewhere.x and False else 2, 1 if elsewhere.x or True else 2)", "2 1"),
+    ]);
+}
+
+#[test]
+fn an_exception_counts_only_if_no_unknown_decided_it() {
+    assert_outcomes(&[
+        ("if elsewhere.x:\n    [][0]", ""),
+        ("if elsewhere.x:\n    pass\n[][0]", "IndexError"),
+        ("if elsewhere.x:\n    [][0]\nelse:\n    [][1]", "IndexError"),
+        ("def f():\n    if elsewhere.x:\n        return 1\n    [][0]\nprint(f())", "1"),
+        ("def f():\n    if elsewhere.x:\n        return\n    raise ValueError\nf()", ""),
+        ("def f():\n    if elsewhere.x:\n        return\n    [][0]\nf()", "IndexError"),
+        ("for i in [1, 2]:\n    if elsewhere.x:\n        continue\n    raise ValueError", ""),
+        ("for i in [1, 2]:\n    if elsewhere.x:\n        break\nelse:\n    raise ValueError", ""),
+        ("d = {}\nelsewhere.fill(d)\nprint(d['k'])", "?"),
+        ("import wandb\nd = {}\nwandb.log(d)\nd['k']", "KeyError"),
+        ("try:\n    import absent\nexcept ImportError:\n    absent = None\nprint(absent)", "None"),
+        ("from elsewhere import *\nprint(anything)", "?"),
+    ]);
+}
+
+#[test]
+fn a_test_on_an_outcome_goes_either_way() {
+    assert_outcomes(&[
+        ("if loss < 0.1:\n    [][0]", "IndexError"),
+        ("if loss < 0.1:\n    pass\nelse:\n    {}['k']", "KeyError"),
+        ("if loss > 100:\n    raise ValueError", ""),
+        ("assert loss < 100", ""),
+        ("print(loss < float('inf'))", "True"),
+    ]);
+}
+
+#[test]
+fn a_loop_that_is_cut_short_keeps_what_grows_evenly() {
+    let training = "step, seen, odd = 0, [], 0\nfor epoch in range(300):\n    for i, _ in enumerate(range(1000)):\n        tick()\n        step += 1\n";
+    assert_outcomes(&[
+        (&format!("{training}print(step, epoch, i)"), "300000 299 999"),
+        (&format!("{training}    seen.append(loss)\nprint(len(seen))"), "300"),
+        (&format!("{training}    odd += epoch % 2\nprint(odd)"), "?"),
+        (&format!("{training}        if step % 5000 == 0:\n            [][0]"), "IndexError"),
+        (&format!("{training}    if epoch == 150:\n        [][0]"), "IndexError"),
+        (&format!("{training}    if epoch == 300 or (epoch + 1) % 400 == 0:\n        [][0]"), ""),
+        (
+            "step = 0\nwhile True:\n    tick()\n    step += 1\n    if step == 10**9:\n        break\nprint('end')",
+            "end",
+        ),
+    ]);
+}
+
+#[test]
+fn a_loop_over_an_unknown_is_followed_once() {
+    assert_outcomes(&[
+        (
+            "n, items = 0, []\nfor x in elsewhere.items():\n    n += 1\n    items.append(x)\nprint(n, len(items), n > 0)",
+            "? ? True",
+        ),
+        (
+            "def g():\n    for x in elsewhere.items():\n        yield 1, x\nfor a, b in g():\n    last = a\nprint(last, len(list(g())))",
+            "1 ?",
+        ),
+    ]);
+}
+
+#[test]
+fn what_never_ends_is_a_gap() {
+    for code in [
+        "while True:\n    pass",
+        "def f():\n    f()\nf()",
+        "x = [0] * 10**12",
+        "x = 'a'\nwhile True:\n    x += x",
+    ] {
+        let trace = follow(code);
+        assert!(trace.crash.is_none() && !trace.gaps.is_empty(), "{code}");
+    }
+}
+
+#[test]
+fn an_exception_leads_to_the_literals_in_its_message() {
+    let trace = follow(
+        "width = 16\nunrelated = 3\ndef check(n):\n    raise ValueError(f'got {n}')\ncheck(width * 2)",
+    );
+    let origins = trace.crash.unwrap().origins;
+    let texts: Vec<_> = origins
+        .iter()
+        .filter_map(|it| if let Origin::Source(at) = it { Some(at.text()) } else { None })
+        .collect();
+    assert_eq!(texts, ["16", "2"]);
+}
