@@ -13,3 +13,7 @@ plotly prettytable psutil ptflops pylab pynvml rich seaborn setproctitle signal 
 tensorboardX termcolor terminaltables thop torch.profiler torch.utils.tensorboard torchinfo torchstat torchsummary
 torchsummaryX torchviz traceback visdom visualdl wandb warnings
 """
+
+# In their `__init__.py` files, `from .x import y` waits until `y` is read. That holds for a copy in the project too.
+LAZY = """
+"""
