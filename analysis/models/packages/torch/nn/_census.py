@@ -6,11 +6,12 @@ the run calls them: a bare layer, and a donor, such as the ResNet whose stages a
 
 from typing import Any
 
-from _trainlint import at_end, is_opaque, record, stage, unknown
+from _trainlint import at_end, is_known, surely, is_opaque, record, stage, unknown
 from torch._tensor import Tensor
+from torch.nn._entries import known_entries
 
-_built: list[Any] = []
-# The module that each was last registered in, and the first call of each, both by `id`.
+# Each module, the one that it was last registered in, and its first call, all by its `id`.
+_built: dict[int, Any] = {}
 _parents: dict[int, Any] = {}
 _calls: dict[int, tuple[Any, Any]] = {}
 
@@ -18,14 +19,27 @@ _calls: dict[int, tuple[Any, Any]] = {}
 def add(module: Any) -> None:
     if type(module).__module__.startswith("torchvision.transforms"):
         return
-    _built.append(module)
+    _built[id(module)] = module
     if stage() in ("command", "data"):
         stage("model")
 
 
+def _is_plain(module: Any) -> bool:
+    return type(module).__module__.startswith("torch.nn.")
+
+
+def _claim_parts(container: Any) -> None:
+    for _, part in container._children():
+        _parents[id(part)] = container
+
+
 def adopt(parent: Any, child: Any) -> None:
-    if not parent._is_wrapper:
-        _parents[id(child)] = parent
+    """A plain container, such as a slice of a model, only borrows its parts until it is itself put to use."""
+    if parent._is_wrapper or (surely(id(child) in _parents) and _is_plain(parent)):
+        return
+    _parents[id(child)] = parent
+    if _is_plain(child):
+        _claim_parts(child)
 
 
 def called(module: Any, arguments: Any, output: Any) -> None:
@@ -33,8 +47,15 @@ def called(module: Any, arguments: Any, output: Any) -> None:
         module = list(module._modules.values())[0]
         if is_opaque(module):
             return
-    if id(module) not in _calls:
+    if not surely(id(module) in _calls):
+        if _is_plain(module) and _is_free(module):
+            _claim_parts(module)
         _calls[id(module)] = (_first_shape(arguments), _first_shape([output]))
+
+
+def _is_free(container: Any) -> bool:
+    """Whether none of its parts belongs to a model that has been called."""
+    return not any([surely(id(root(part)) in _calls) for _, part in container._children()])
 
 
 def _first_shape(values: Any) -> Any:
@@ -48,34 +69,34 @@ def _first_shape(values: Any) -> Any:
 
 def root(module: Any) -> Any:
     seen = set()
-    while id(module) in _parents and id(module) not in seen:
+    while surely(id(module) in _parents) and is_known(_parents[id(module)]) and id(module) not in seen:
         seen.add(id(module))
         module = _parents[id(module)]
     return module
 
 
 def _is_model(module: Any) -> bool:
-    if id(module) in _parents or module._is_wrapper or type(module).__name__.endswith("Loss"):
+    if surely(id(module) in _parents) or module._is_wrapper or type(module).__name__.endswith("Loss"):
         return False
-    if id(module) in _calls:
+    if surely(id(module) in _calls):
         return True
-    if type(module).__module__.startswith("torch.nn.") and not module._modules:
+    if _is_plain(module) and not module._modules:
         return False
     return all([root(part) is module for _, part in module._walk("")[0]])
 
 
 def _first_call(module: Any, count: int) -> tuple[Any, Any]:
     """One that is never called, as in Lightning, is described by a part that has all of its parameters."""
-    if id(module) in _calls:
+    if surely(id(module) in _calls):
         return _calls[id(module)]
-    for part in module._modules.values():
-        if not is_opaque(part) and id(part) in _calls and len(part._members("_parameters")) == count:
+    for _, part in module._children():
+        if surely(id(part) in _calls) and len(part._members("_parameters")) == count:
             return _calls[id(part)]
     return unknown(), unknown()
 
 
 def _record_models() -> None:
-    for module in [module for module in _built if _is_model(module)]:
+    for module in [module for _, module in known_entries(_built) if _is_model(module)]:
         members, is_partial = module._tensors("_parameters", "", True, True)
         if not members and not is_partial:
             continue

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import _training
 from _trainlint import is_known, is_opaque, is_open_ended, open_ended, surely, unknown
 from torch._tensor import Tensor
+from torch.nn._entries import known_entries
 
 
 class IncompatibleKeys(NamedTuple):
@@ -45,6 +46,8 @@ def check_own(
     module: Any, state: Any, prefix: str, missing: list[str], unexpected: list[str], errors: list[str]
 ) -> None:
     """Adds the complaints about the module's own entries."""
+    if module._has_doubtful_parts():
+        return
     own = own_state(module)
     for name, tensor in own.items():
         key = prefix + name
@@ -76,16 +79,16 @@ def check_own(
 def _load(module: Any, state: Any, prefix: str, keys: IncompatibleKeys, errors: list[str]) -> None:
     # A checkpoint is taken to come from the same release of each module.
     module._load_from_state_dict(state, prefix, {"version": module._version}, True, keys[0], keys[1], errors)
-    shares: dict[str, dict[str, Any]] = {name: {} for name in module._modules} if module._modules else {}
+    shares: dict[str, dict[str, Any]] = {name: {} for name, _ in known_entries(module._modules)}
     for key in state if shares else ():
         if is_known(key) and key.startswith(prefix):
             name = key[len(prefix) :].partition(".")[0]
             if name in shares:
                 shares[name][key] = state[key]
-    for name, child in module._modules.items():
-        if not is_opaque(child) and child is not None and is_known(name):
-            share = open_ended(shares[name]) if is_open_ended(state) else shares[name]
-            _load(child, share, f"{prefix}{name}.", keys, errors)
+    is_lenient = is_open_ended(state) or module._has_doubtful_parts()
+    for name, child in known_entries(module._modules):
+        share = open_ended(shares[name]) if is_lenient else shares[name]
+        _load(child, share, f"{prefix}{name}.", keys, errors)
     for hook in module._load_state_dict_post_hooks.values():
         hook(module, keys)
 

@@ -10,7 +10,7 @@ from torch.nn.functional._pooling import *
 from torch.nn.functional._resize import *
 
 __others__ = """
-_canonical_mask _get_softmax_dim _in_projection _in_projection_packed _list_with_default _mha_shape_check
+_VF _canonical_mask _get_softmax_dim _in_projection _in_projection_packed _list_with_default _mha_shape_check
 _none_or_dtype _pair _single _triple _verify_batch_size adaptive_max_pool1d_with_indices
 adaptive_max_pool2d_with_indices adaptive_max_pool3d_with_indices conv_tbc fractional_max_pool2d
 fractional_max_pool2d_with_indices fractional_max_pool3d fractional_max_pool3d_with_indices grad

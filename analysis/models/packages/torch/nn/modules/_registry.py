@@ -4,9 +4,10 @@ import copy
 from typing import Any
 
 import _training
-from _trainlint import exact, is_known, is_opaque, is_open_ended, open_ended, shallow_copy, surely, unknown
+from _trainlint import exact, in_doubt, is_known, is_opaque, is_open_ended, open_ended, shallow_copy, surely, unknown
 from torch._dtypes import tensor_type
 from torch._tensor import Tensor
+from torch.nn._entries import known_entries
 from torch.nn.parameter import Parameter
 
 _PLAIN = (int, float, bool, str, type(None))
@@ -35,6 +36,8 @@ class Registry:
     _modules: dict[str, Any]
     # Whether it holds an unknown that may be a module or a parameter.
     _holds_unknown = False
+    # Whether an unknown decided that it was built, or that it got one of its parameters.
+    _is_doubtful = False
     # Whether an unknown function was given it, and may have changed its parts.
     _has_escaped = False
     # Whether it only stands in for its one sub-module, as `DataParallel` does.
@@ -63,6 +66,8 @@ class Registry:
                 raise AttributeError("cannot assign parameters before Module.__init__() call")
             self._forget(name, own["_parameters"])
             own["_parameters"][name] = value
+            if in_doubt():
+                own["_is_doubtful"] = True
             if value._module is None:
                 value._module = self
         elif isinstance(value, Registry) and not surely(name in own.get("_parameters", ())):
@@ -209,19 +214,21 @@ class Registry:
         return is_open_ended(self._modules) or is_open_ended(self._parameters) or is_open_ended(self._buffers)
 
     def _may_have_more(self) -> bool:
-        """Whether it may have parameters or sub-modules that are not known."""
-        return not surely(self._holds_unknown is False) or self._has_open_stores() or self._stores_unknown()
-
-    def _stores_unknown(self) -> bool:
+        """Whether its own parameters and sub-modules may be others than those that are known."""
+        if not surely(self._holds_unknown is False) or self._has_doubtful_parts():
+            return True
         for value in [*self._modules.values(), *self._parameters.values()]:
-            if is_opaque(value):
+            if not is_known(value):
                 return True
         return False
 
+    def _has_doubtful_parts(self) -> bool:
+        return not surely(self._is_doubtful is False) or self._has_open_stores()
+
     def _children(self) -> list[tuple[str, Any]]:
         found = {}
-        for name, child in self._modules.items():
-            if not is_opaque(child) and child is not None and id(child) not in found:
+        for name, child in known_entries(self._modules):
+            if id(child) not in found:
                 found[id(child)] = (name, child)
         return list(found.values())
 
@@ -242,12 +249,7 @@ class Registry:
             if surely(not module._modules):
                 continue
             stem = path + "." if path else ""
-            children = [
-                (stem + name, child)
-                for name, child in module._modules.items()
-                if not is_opaque(child) and child is not None
-            ]
-            pending += [children[index] for index in range(len(children) - 1, -1, -1)]
+            pending += [(stem + name, child) for name, child in known_entries(module._modules)][::-1]
         return found, is_partial
 
     def _tensors(self, store: str, prefix: str, recurse: Any, is_unique: Any) -> tuple[list[Any], bool]:
@@ -258,8 +260,8 @@ class Registry:
         found = []
         seen = set()
         for path, module in modules:
-            for name, tensor in module.__dict__[store].items():
-                if not is_opaque(tensor) and tensor is not None and id(tensor) not in seen:
+            for name, tensor in known_entries(module.__dict__[store]):
+                if id(tensor) not in seen:
                     found.append((f"{path}.{name}" if path else name, tensor))
                     if is_unique:
                         seen.add(id(tensor))

@@ -28,6 +28,8 @@ def _as_parameter(value: Any) -> Any:
 class _ModuleSequence(Module):
     """What `Sequential` and `ModuleList` share."""
 
+    __others__ = "_get_abs_string_index _get_item_by_idx"
+
     def __len__(self) -> int:
         return len(self._modules)
 
@@ -185,7 +187,7 @@ class ModuleDict(_NamedParts):
 
 
 class ParameterDict(_NamedParts):
-    __others__ = "__ior__ __or__ __reversed__ __ror__ copy fromkeys popitem setdefault"
+    __others__ = "_keys __ior__ __or__ __reversed__ __ror__ copy fromkeys popitem setdefault"
 
     def __init__(self, parameters: Any = None) -> None:
         super().__init__()
@@ -203,6 +205,8 @@ class ParameterDict(_NamedParts):
 
 
 class ParameterList(Module):
+    __others__ = "_get_abs_string_index _size"
+
     def __init__(self, values: Any = None) -> None:
         super().__init__()
         if not surely(values is None):

@@ -16,7 +16,7 @@ class CosineSimilarity(Module):
 class PairwiseDistance(Module):
     def __init__(self, p: Any = 2.0, eps: Any = 1e-6, keepdim: Any = False) -> None:
         super().__init__()
-        self.__dict__.update(p=p, eps=eps, keepdim=keepdim)
+        self.__dict__.update(norm=p, eps=eps, keepdim=keepdim)
 
     def forward(self, x1: Any, x2: Any) -> Any:
-        return F.pairwise_distance(x1, x2, self.p, self.eps, self.keepdim)
+        return F.pairwise_distance(x1, x2, self.norm, self.eps, self.keepdim)

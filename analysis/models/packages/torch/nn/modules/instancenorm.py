@@ -8,6 +8,8 @@ from torch.nn.modules.batchnorm import _NormBase
 
 
 class _InstanceNorm(_NormBase):
+    __others__ = "__constants__ _apply_instance_norm _get_no_batch_dim _handle_no_batch_input"
+
     def __init__(
         self,
         num_features: Any,

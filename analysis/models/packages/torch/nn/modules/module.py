@@ -5,9 +5,10 @@ from typing import Any
 
 import _training
 import torch
-from _trainlint import exact, here, is_opaque, open_ended, surely, unknown
+from _trainlint import exact, here, in_doubt, is_opaque, open_ended, surely, unknown
 from torch._tensor import INEXACT, Tensor
 from torch.nn import _census, _state
+from torch.nn._entries import known_entries
 from torch.nn.modules._registry import Registry
 from torch.nn.parameter import new_parameter
 from torch.utils.hooks import RemovableHandle
@@ -69,6 +70,8 @@ class Module(Registry):
             _load_state_dict_post_hooks={},
             _built=here(),
         )
+        if in_doubt():
+            self.__dict__["_is_doubtful"] = True
         if not _running:
             _census.add(self)
 
@@ -182,9 +185,8 @@ class Module(Registry):
             _training.mode_set(self, mode)
             return self
         self.__dict__["training"] = mode
-        for child in self._modules.values():
-            if not is_opaque(child) and child is not None:
-                child.train(mode)
+        for _, child in known_entries(self._modules):
+            child.train(mode)
         return self
 
     def eval(self) -> Any:
@@ -217,13 +219,11 @@ class Module(Registry):
     def _apply(self, fn: Any, recurse: Any = True) -> Any:
         for _, child in self._children() if recurse else ():
             child._apply(fn)
-        for parameter in self._parameters.values():
-            if not is_opaque(parameter) and parameter is not None:
-                converted = fn(parameter)
-                parameter._dtype, parameter._device = converted._dtype, converted._device
-        for name, buffer in list(self._buffers.items()):
-            if not is_opaque(buffer) and buffer is not None:
-                self._buffers[name] = fn(buffer)
+        for _, parameter in known_entries(self._parameters):
+            converted = fn(parameter)
+            parameter._dtype, parameter._device = converted._dtype, converted._device
+        for name, buffer in known_entries(self._buffers):
+            self._buffers[name] = fn(buffer)
         return self
 
     def to(self, *args: Any, device: Any = None, dtype: Any = None, **options: Any) -> Any:
@@ -276,9 +276,8 @@ class Module(Registry):
         for hook in self._state_dict_pre_hooks.values():
             hook(self, prefix, keep_vars)
         self._save_to_state_dict(destination, prefix, keep_vars)
-        for name, child in self._modules.items():
-            if not is_opaque(child) and child is not None:
-                child.state_dict(destination=destination, prefix=f"{prefix}{name}.", keep_vars=keep_vars)
+        for name, child in known_entries(self._modules):
+            child.state_dict(destination=destination, prefix=f"{prefix}{name}.", keep_vars=keep_vars)
         if self._may_have_more():
             open_ended(destination)
         for hook in self._state_dict_hooks.values():
