@@ -4,9 +4,12 @@ pub(crate) mod configs;
 mod exceptions;
 pub(crate) mod files;
 mod gradients;
+mod learning;
 mod loading;
 mod losses;
 mod masks;
+mod options;
+mod scores;
 mod training;
 
 use crate::Rule;
@@ -17,6 +20,9 @@ const SUBJECTS: &[&[&Rule]] = &[
     loading::RULES,
     gradients::RULES,
     training::RULES,
+    learning::RULES,
+    scores::RULES,
+    options::RULES,
     masks::RULES,
     files::RULES,
     exceptions::RULES,

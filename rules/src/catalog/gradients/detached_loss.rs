@@ -3,9 +3,12 @@ use trainlint_analysis::python::semantic::{Call, Expr};
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
+use crate::engine::run::facts::{Facts, certain};
+use crate::engine::run::{self, RunFinding};
 use crate::{Edit, Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("detached-loss", Warning).on_code(&[&triggers::OBJECTIVE], check);
+pub(crate) static RULE: Rule =
+    rule!("detached-loss", Warning).on_code(&[&triggers::OBJECTIVE], check).on_run(check_run);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     let report = |&(objective, cut): &(Objective<'p>, Cut<'p>)| {
@@ -52,4 +55,23 @@ fn fix<'p>(objective: Objective<'p>, cut: Cut<'p>) -> Option<Fix> {
         edits::unwrap(whole, cut.operand)
     };
     Some(Fix::new("Keep the tensor and its graph", false, edits))
+}
+
+fn check_run(cx: &run::Context) -> Vec<RunFinding> {
+    // Taking a detached value away, to add it again elsewhere, passes a gradient straight through.
+    if cx
+        .trace
+        .events_of("cut-term")
+        .any(|cut| cut.int("sign") != Some(1) && cut.text("operation") == Some("detach"))
+    {
+        return Vec::new();
+    }
+    let findings = certain(cx.trace, "cut-term").map(|cut| {
+        let part = if cut.is("is_all") { "the loss" } else { "this part of the loss" };
+        let message = format!("No gradient passes through this step, so {part} trains nothing");
+        cx.report_at(&RULE, cut.stage, cut.place("place"), message)
+            .because(cut.fact("term"), "the result has no gradient")
+            .with_place(cut.stack.first(), "it is part of this loss")
+    });
+    findings.collect()
 }

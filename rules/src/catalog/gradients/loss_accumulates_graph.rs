@@ -4,10 +4,13 @@ use trainlint_analysis::python::syntax::{BinaryOp, ExprKind, StmtKind};
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
+use crate::engine::run::facts::{Facts, certain};
+use crate::engine::run::{self, RunFinding};
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule =
-    rule!("loss-accumulates-graph", Warning).on_code(&[&triggers::EVALUATION_OR_BACKWARD], check);
+pub(crate) static RULE: Rule = rule!("loss-accumulates-graph", Warning)
+    .on_code(&[&triggers::EVALUATION_OR_BACKWARD], check)
+    .on_run(check_run);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     if cx.file.imports("megengine") || cx.file.turns_gradients_off() {
@@ -147,4 +150,13 @@ fn evaluation_with_gradients<'p>(loss: Expr<'p>, loop_stmt: Stmt<'p>) -> Option<
     let made_prediction = |model: Expr<'p>| gradient.sources.iter().any(|it| it.run_of(model).is_some());
     let evaluates = |call: &Call<'p>| applies && call.method_on("eval").is_some_and(made_prediction);
     function.stmt.calls().find(evaluates).map(|call| call.expr)
+}
+
+fn check_run(cx: &run::Context) -> Vec<RunFinding> {
+    let message = "This sum keeps each step's graph alive, so memory grows with every batch";
+    // A sum that is differentiated needs its graph.
+    let is_differentiated = cx.trace.events_of("sum-differentiated").next().is_some();
+    let sums = certain(cx.trace, "losses-summed").filter(|_| !is_differentiated);
+    sums.map(|sum| cx.report(&RULE, sum, message).because(sum.fact("loss"), "this loss has a gradient"))
+        .collect()
 }

@@ -4,10 +4,12 @@ use trainlint_analysis::python::syntax::StmtKind;
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
+use crate::engine::run::facts::{Facts, certain, has_escaped};
+use crate::engine::run::{self, RunFinding};
 use crate::{Finding, Fix, Rule};
 
 pub(crate) static RULE: Rule =
-    rule!("sampler-without-set-epoch", Warning).on_code(&[&triggers::EPOCHS], check);
+    rule!("sampler-without-set-epoch", Warning).on_code(&[&triggers::EPOCHS], check).on_run(check_run);
 
 fn check(cx: &Context) -> Vec<Finding> {
     let epoch_loops = cx.file.stmts().filter(|stmt| stmt.is_loop() && counts_epochs(*stmt));
@@ -184,4 +186,22 @@ fn fix<'p>(epochs: Stmt<'p>, loader: DataLoader<'p>, made: Call<'p>) -> Option<F
         call.clone()
     };
     Some(Fix::new(format!("Call `{call}`"), false, [edits::line_before(first, &lines)?]))
+}
+
+fn check_run(cx: &run::Context) -> Vec<RunFinding> {
+    let passes = run::passes::Passes::of(cx.trace);
+    let is_told = |id| cx.trace.events_of("epoch-set").any(|event| event.int("sampler") == Some(id));
+    let trains = |loader| passes.all.iter().any(|pass| pass.trains && Some(pass.loader) == loader);
+    let mut seen = Vec::new();
+    let repeats = certain(cx.trace, "shuffled-by-epoch").filter(|shuffle| {
+        let (Some(id), Some(epoch)) = (shuffle.int("sampler"), shuffle.int("epoch")) else { return false };
+        let key = (id, epoch, shuffle.stack.first());
+        let is_repeat = seen.contains(&key);
+        seen.push(key);
+        is_repeat && trains(shuffle.int("loader")) && !is_told(id) && !has_escaped(cx.trace, id)
+    });
+    let message = "`set_epoch` is never called on this loader's `DistributedSampler`, so every epoch has the same order";
+    repeats
+        .map(|shuffle| cx.report(&RULE, shuffle, message).because(shuffle.fact("built"), "the sampler"))
+        .collect()
 }

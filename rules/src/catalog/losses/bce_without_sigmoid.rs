@@ -3,9 +3,12 @@ use trainlint_analysis::frameworks::torch::{LossKind, OpKind};
 use super::activations::{fed_by, is_shared, use_logits_form};
 use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
+use crate::engine::run::losses::{activation, is_layer, losses};
+use crate::engine::run::{self, RunFinding};
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("bce-without-sigmoid", Warning).on_code(&[&triggers::LOSS], check);
+pub(crate) static RULE: Rule =
+    rule!("bce-without-sigmoid", Warning).on_code(&[&triggers::LOSS], check).on_run(check_run);
 
 fn check(cx: &Context) -> Vec<Finding> {
     cx.judge_losses(|loss| {
@@ -21,4 +24,14 @@ fn check(cx: &Context) -> Vec<Finding> {
                 .with_fix(fix),
         )
     })
+}
+
+fn check_run(cx: &run::Context) -> Vec<RunFinding> {
+    let findings = losses(cx.trace, &["binary_cross_entropy"]).filter_map(|loss| {
+        let layer = activation(loss).filter(|operation| is_layer(operation))?;
+        let message =
+            format!("`binary_cross_entropy` expects probabilities, but is given the raw output of `{layer}`");
+        Some(cx.report_prediction(&RULE, loss, message, "no sigmoid follows this layer"))
+    });
+    findings.collect()
 }

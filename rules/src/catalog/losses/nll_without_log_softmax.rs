@@ -3,9 +3,13 @@ use trainlint_analysis::frameworks::torch::{Loss, LossKind, OpKind, Operation};
 use super::activations::{fed_by, is_shared};
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
+use crate::engine::run::facts::Facts;
+use crate::engine::run::losses::{activation, is_layer, losses};
+use crate::engine::run::{self, RunFinding};
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("nll-without-log-softmax", Warning).on_code(&[&triggers::LOSS], check);
+pub(crate) static RULE: Rule =
+    rule!("nll-without-log-softmax", Warning).on_code(&[&triggers::LOSS], check).on_run(check_run);
 
 fn check(cx: &Context) -> Vec<Finding> {
     cx.judge_losses(|loss| {
@@ -51,4 +55,18 @@ fn use_cross_entropy<'p>(cx: &Context<'p>, loss: Loss<'p>) -> Option<Fix> {
         ("torch.nn.functional", "cross_entropy")
     };
     Some(Fix::new(format!("Use `{name}`"), false, edits::swap_callee(loss.settings.callee(), module, name)?))
+}
+
+fn check_run(cx: &run::Context) -> Vec<RunFinding> {
+    let reduced = losses(cx.trace, &["nll_loss"]).filter(|loss| loss.text("reduction") != Some("none"));
+    let findings = reduced.filter_map(|loss| {
+        let given = match activation(loss)? {
+            "softmax" => "probabilities",
+            operation if is_layer(operation) => "raw scores",
+            _ => return None,
+        };
+        let message = format!("`nll_loss` expects log-probabilities, but is given {given}");
+        Some(cx.report_prediction(&RULE, loss, message, &format!("the {given} come from here")))
+    });
+    findings.collect()
 }

@@ -1,12 +1,17 @@
 use rustc_hash::FxHashSet;
 use trainlint_analysis::frameworks::torch::names;
 use trainlint_analysis::python::semantic::{Call, Expr, Origin, Stmt};
+use trainlint_analysis::run::Event;
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
+use crate::engine::run::facts::Facts;
+use crate::engine::run::learning::{Learning, Optimizer, reaches};
+use crate::engine::run::{self, RunFinding};
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("missing-zero-grad", Warning).on_code(&[&triggers::TRAINING], check);
+pub(crate) static RULE: Rule =
+    rule!("missing-zero-grad", Warning).on_code(&[&triggers::TRAINING], check).on_run(check_run);
 
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -103,4 +108,43 @@ fn reads_gradients(stmt: Stmt) -> bool {
     let entered = stmt.effects().into_iter().filter_map(Expr::as_call).flat_map(Call::entries);
     let mut exprs = stmt.exprs().chain(entered.flat_map(|function| function.stmt.exprs()));
     exprs.any(|expr| expr.written_name().is_some_and(|name| name == "grad" || name.starts_with("clip_grad_")))
+}
+
+fn check_run(cx: &run::Context) -> Vec<RunFinding> {
+    let learning = Learning::of(cx.trace);
+    if cx.trace.events_of("gradient-changed").next().is_some() || !cx.trace.gaps.is_empty() {
+        return Vec::new();
+    }
+    let message = "Nothing clears the gradients between two steps of this optimizer, so they add up";
+    let findings = learning.optimizers.iter().filter_map(|optimizer| {
+        let (backward, step) = step_on_stale_gradients(&learning, optimizer)?;
+        Some(
+            cx.report(&RULE, step, message)
+                .with_place(backward.stack.first(), "this adds to the old gradients"),
+        )
+    });
+    findings.collect()
+}
+
+/// A backward pass and the step after it, when the gradients of the step before at that place are still there.
+fn step_on_stale_gradients<'t>(
+    learning: &Learning<'t>,
+    optimizer: &Optimizer,
+) -> Option<(&'t Event, &'t Event)> {
+    let parameter = learning.witness(optimizer).filter(|&it| learning.is_left_to_optimizers(it))?;
+    let (mut last_step, mut backward) = (None::<&Event>, None);
+    for event in &learning.trace.events {
+        if learning.clears(event, parameter) || (event.kind == "backward" && !event.is_not("is_fresh")) {
+            (last_step, backward) = (None, None);
+        } else if reaches(event, parameter) && !event.is_doubtful {
+            backward = Some(event);
+        } else if optimizer.is_stepped_by(event) && !event.is_doubtful {
+            if let Some((backward, _)) = backward.zip(last_step).filter(|(_, last)| last.stack == event.stack)
+            {
+                return Some((backward, event));
+            }
+            (last_step, backward) = (Some(event), None);
+        }
+    }
+    None
 }

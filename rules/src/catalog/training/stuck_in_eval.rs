@@ -2,12 +2,18 @@ use rustc_hash::FxHashSet;
 use trainlint_analysis::frameworks::torch::names;
 use trainlint_analysis::python::semantic::{Call, Expr, Stmt};
 use trainlint_analysis::python::syntax::{BinaryOp, ExprKind};
+use trainlint_analysis::run::Event;
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
+use crate::engine::run::facts::Facts;
+use crate::engine::run::learning::Model;
+use crate::engine::run::passes::{Pass, Passes};
+use crate::engine::run::{self, RunFinding};
 use crate::{Finding, Fix, Rule, Severity};
 
-pub(crate) static RULE: Rule = rule!("stuck-in-eval", Warning).on_code(&[&triggers::TRAINING], check);
+pub(crate) static RULE: Rule =
+    rule!("stuck-in-eval", Warning).on_code(&[&triggers::TRAINING], check).on_run(check_run);
 
 fn check<'p>(cx: &Context<'p>) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -150,4 +156,56 @@ fn fix<'p>(output: Expr<'p>, pause: Stmt<'p>, loop_stmt: Stmt<'p>) -> Option<Fix
     }
     let edit = edits::line_before(first, &line)?;
     Some(Fix::new(format!("Call `{line}` at the start of each pass"), false, [edit]))
+}
+
+fn check_run(cx: &run::Context) -> Vec<RunFinding> {
+    let passes = Passes::of(cx.trace);
+    let trained = passes.learning.models.iter().filter(|model| passes.learning.trains(model));
+    let findings = trained.filter_map(|model| {
+        let (pause, position) = training_after_pause(&cx.trace.events, model)?;
+        let is_around = |pass: &&Pass| pass.trains && pass.span.contains(&position);
+        let has_modes = cx.trace.events_of("mode-used").any(|used| used.int("model") == Some(model.id));
+        let mut message = format!(
+            "`{}` is put in evaluation mode here, and is then trained on without `train()`",
+            model.class
+        );
+        if !has_modes {
+            message += "; that will matter once it has dropout or BatchNorm";
+        }
+        let training_loop = passes.all.iter().find(is_around).and_then(|pass| pass.first_batch.stack.first());
+        let finding = cx
+            .report(&RULE, pause, message)
+            .with_place(training_loop, "this loop goes on without `train()`")
+            .with_place(
+                cx.trace.events[position].stack.first(),
+                "this runs with dropout off and BatchNorm frozen",
+            );
+        (!run::facts::has_escaped(cx.trace, model.id)).then(|| finding.info_if(!has_modes))
+    });
+    findings.collect()
+}
+
+/// An `eval()` for a pause in training, and the position of the first call after it that a step follows.
+///
+/// The model must have been trained in training mode at that very place, and must run elsewhere in the pause.
+fn training_after_pause<'t>(events: &'t [Event], model: &Model) -> Option<(&'t Event, usize)> {
+    let mut training_places = Vec::new();
+    let (mut pause, mut has_run, mut stuck) = (None, false, None);
+    for (position, event) in events.iter().enumerate() {
+        let is_own = event.int("model") == Some(model.id);
+        match event.kind.as_str() {
+            "mode" if is_own && (event.is("is_whole") || !event.is_not("is_training")) => {
+                pause = (event.is_not("is_training") && !event.is_doubtful).then_some(event);
+                (has_run, stuck) = (false, None);
+            }
+            "forward" if is_own && event.is("is_training") => training_places.push(&event.stack),
+            "forward" if is_own && !training_places.contains(&&event.stack) => has_run = true,
+            "forward" if is_own && has_run && event.is("has_grad") && event.is_not("is_training") => {
+                stuck = stuck.or((!event.is_doubtful).then_some(position));
+            }
+            "step" if pause.is_some() && stuck.is_some() => return pause.zip(stuck),
+            _ => {}
+        }
+    }
+    None
 }

@@ -1,12 +1,17 @@
 use trainlint_analysis::frameworks::torch::Framework;
 use trainlint_analysis::python::semantic::{Class, Expr, Function, Origin, Stmt, Update, Value};
 use trainlint_analysis::python::syntax::{ComprehensionKind, ExprKind, StmtKind};
+use trainlint_analysis::run::Stage;
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
+use crate::engine::run::facts::{Facts, is_whole};
+use crate::engine::run::learning::Learning;
+use crate::engine::run::{self, RunFinding};
 use crate::{Finding, Fix, Rule};
 
-pub(crate) static RULE: Rule = rule!("unregistered-submodule", Warning).on_code(&[&triggers::CLASS], check);
+pub(crate) static RULE: Rule =
+    rule!("unregistered-submodule", Warning).on_code(&[&triggers::CLASS], check).on_run(check_run);
 
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -235,4 +240,24 @@ fn is_no_module_name(key: Expr) -> bool {
             other => other.is_some(),
         },
     })
+}
+
+fn check_run(cx: &run::Context) -> Vec<RunFinding> {
+    let learning = Learning::of(cx.trace);
+    let is_held = |id| learning.optimizers.iter().any(|optimizer| optimizer.parameters.contains(&id));
+    let is_untrained =
+        |id| learning.reached.contains(&id) && !is_held(id) && learning.is_left_to_optimizers(id);
+    let findings = learning.models.iter().filter_map(|model| {
+        let container = model.event.place("container")?;
+        let message = format!(
+            "This plain container hides a `{}` from the model, so that layer is not trained, saved or moved to the GPU",
+            model.class
+        );
+        let finding = cx.report_at(&RULE, Stage::Model, Some(container), message);
+        let is_lost = is_whole(cx.trace)
+            && learning.stepping().next().is_some()
+            && model.parameters.iter().any(|parameter| is_untrained(parameter.id));
+        is_lost.then(|| finding.because(model.event.fact("built"), "the layer is built here"))
+    });
+    findings.collect()
 }

@@ -81,6 +81,18 @@ impl RunFinding {
         Self { finding: self.finding.with_related(location, note), ..self }
     }
 
+    pub(crate) fn with_place(self, place: Option<&Location>, note: impl Into<String>) -> Self {
+        match place {
+            Some(place) => self.with_related(place.clone(), note),
+            None => self,
+        }
+    }
+
+    /// Makes a note of what may be deliberate.
+    pub(crate) fn info_if(self, may_be_deliberate: bool) -> Self {
+        if may_be_deliberate { self.with_severity(Severity::Info) } else { self }
+    }
+
     pub(crate) fn with_severity(self, severity: Severity) -> Self {
         Self { finding: self.finding.with_severity(severity), ..self }
     }

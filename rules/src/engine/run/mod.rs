@@ -1,7 +1,13 @@
 //! What a rule on a run is given, and what it gives back.
 
 mod crash;
+pub(crate) mod draws;
+pub(crate) mod facts;
 mod finding;
+pub(crate) mod learning;
+pub(crate) mod losses;
+pub(crate) mod passes;
+pub(crate) mod scaling;
 
 use std::sync::Arc;
 

@@ -1,0 +1,17 @@
+//! Runs in which the model, or a part of it, learns nothing.
+
+mod empty_loop;
+mod missing_optimizer_step;
+mod parameters_not_optimized;
+mod step_without_gradients;
+mod unused_parameters;
+
+use crate::Rule;
+
+pub(super) const RULES: &[&Rule] = &[
+    &empty_loop::RULE,
+    &missing_optimizer_step::RULE,
+    &parameters_not_optimized::RULE,
+    &step_without_gradients::RULE,
+    &unused_parameters::RULE,
+];

@@ -1,0 +1,19 @@
+//! Settings of a run that do not do what they say.
+
+mod bool_flag;
+mod repeated_key;
+mod scheduler_never_stepped;
+mod scheduler_wrong_rate;
+mod unread_key;
+mod weights_not_loaded;
+
+use crate::Rule;
+
+pub(super) const RULES: &[&Rule] = &[
+    &bool_flag::RULE,
+    &repeated_key::RULE,
+    &scheduler_never_stepped::RULE,
+    &scheduler_wrong_rate::RULE,
+    &unread_key::RULE,
+    &weights_not_loaded::RULE,
+];

@@ -1,0 +1,19 @@
+//! Runs whose validation score does not measure what it seems to.
+
+mod class_folders_differ;
+mod preprocessing_mismatch;
+mod random_validation;
+mod untrained_model_validated;
+mod validation_in_train_mode;
+mod validation_on_training_data;
+
+use crate::Rule;
+
+pub(super) const RULES: &[&Rule] = &[
+    &class_folders_differ::RULE,
+    &preprocessing_mismatch::RULE,
+    &random_validation::RULE,
+    &untrained_model_validated::RULE,
+    &validation_in_train_mode::RULE,
+    &validation_on_training_data::RULE,
+];
