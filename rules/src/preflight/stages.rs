@@ -68,7 +68,7 @@ pub(super) fn of(subject: &Subject) -> Vec<StageReport> {
 
 fn of_run(stage: Stage, trace: &Trace, summary: Option<Summary>) -> StageReport {
     if let Some(crash) = trace.crash.as_ref().filter(|crash| crash.stage == stage) {
-        let note = format!("fails {}", moment(trace, crash).trim_end_matches(','));
+        let note = format!("fails {}", moment(trace, crash));
         return StageReport::new(stage, Status::Failed, note);
     }
     let report = match summary {

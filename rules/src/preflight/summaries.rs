@@ -61,7 +61,7 @@ pub(super) fn command(subject: &Subject, launch: &Launch) -> Summary {
     }
     let script = script_of(launch);
     if let Some(version) = subject.reader.modules(&script, &subject.settings.package_paths).version("torch") {
-        text += &format!("; torch {}", version.release());
+        text += &format!("; torch {}", version.release().split(".post").next().unwrap_or_default());
         let library =
             version.location.path().ancestors().find(|it| it.ends_with("lib") || it.ends_with("Lib"));
         text.extend(
@@ -135,7 +135,9 @@ fn label_ranges(mut labels: Vec<f64>) -> Option<String> {
         [first, _, .., last] => vec![format!("{} to {}", shown(first), shown(last))],
         few => few.iter().map(shown).collect(),
     });
-    Some(listed(ranges)).filter(|text| !text.is_empty())
+    let text = listed(ranges);
+    Some(if text.contains(" to ") { text.replace(" and ", ", and ") } else { text })
+        .filter(|it| !it.is_empty())
 }
 
 /// `UNet, 31.0M parameters: (8, 3, 256, 256) → (8, 21, 256, 256)`

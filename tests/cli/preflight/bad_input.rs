@@ -38,7 +38,7 @@ fn a_huge_allocation() {
 fn a_yaml_alias_bomb() {
     let levels = (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1));
     let yaml = format!("a0: &a0 [x]\n{}", String::from_iter(levels));
-    let code = "import yaml\nprint(yaml.safe_load(open('bomb.yaml')))\n";
+    let code = "import yaml\nsettings = yaml.safe_load(open('bomb.yaml'))\n";
     let run = preflight(&Project::new(&[("train.py", code), ("bomb.yaml", &yaml)]), "train.py");
     assert!(run.code == 0 && !run.stdout.contains("bug"), "{run:#?}");
 }

@@ -10,14 +10,31 @@ use crate::project::Project;
 fn a_sound_run_has_a_tick_for_each_stage() {
     let run = preflight(&project(), "python train.py");
     assert_eq!(run.code, 0);
-    insta::assert_snapshot!(run.stdout, @"");
+    insta::assert_snapshot!(run.stdout, @r"
+    Followed the run to its end: no findings.
+    ✓ command     train.py
+    ✓ data        6 training and 4 validation samples; labels 0 to 2
+    ✓ model       Sequential, 27 parameters: (2, 8) → (2, 3)
+    ✓ training    3 epochs of 3 steps; learning rate 1e-1 ████▅▅▅▃ 2.5e-2
+    ✓ validation  2 batches
+    ✓ saving      last.pth
+    ");
 }
 
 #[test]
 fn a_crash_says_when_it_strikes_and_which_flag_leads_to_it() {
     let run = preflight(&project(), "--output-format concise python train.py --width 9");
     assert_eq!(run.code, 1);
-    insta::assert_snapshot!(run.stdout, @"");
+    insta::assert_snapshot!(run.stdout, @r"
+    train.py:26:22: error[shape-mismatch] Validation fails at the end of epoch 1: RuntimeError: mat1 and mat2 shapes cannot be multiplied (2x9 and 8x3) (the command has `--width 9`)
+    The run would crash: 1 error.
+    ✓ command     train.py
+    ✓ data        6 training and 4 validation samples; labels 0 to 2
+    ✓ model       Sequential, 27 parameters: (2, 8) → (2, 3)
+    ✓ training    3 steps an epoch; learning rate 1e-1
+    ✗ validation  fails at the end of epoch 1
+    - saving      not reached
+    ");
 }
 
 #[test]

@@ -24,7 +24,7 @@ impl Context<'_> {
             Stage::Saving => "Saving",
             Stage::Command | Stage::Data | Stage::Model => "The run",
         };
-        let message = format!("{subject} fails {} with {}", moment(self.trace, crash), error_text(crash));
+        let message = format!("{subject} fails {}: {}", moment(self.trace, crash), error_text(crash));
         let mut report = self.report_at(rule, crash.stage, crash.stack.first(), message);
         report.stops_run = true;
 
@@ -36,10 +36,8 @@ impl Context<'_> {
             }
             report.add_arguments(&value.origins);
         }
-        for origin in wrong.origins.iter().chain(&crash.origins) {
-            if let Origin::Source(place) = origin {
-                report = with_origin(report, place);
-            }
+        for origin in telling_origins(wrong, crash) {
+            report = with_origin(report, origin);
         }
         for call in crash.stack.iter().skip(1).filter(|call| !is_entry_point(call)).take(MAX_CALLS) {
             report = with_place(report, call, "called from here", MAX_PLACES);
@@ -72,7 +70,7 @@ pub(crate) fn moment(trace: &Trace, crash: &Crash) -> String {
         _ => Some("before training starts".to_owned()),
     };
     match (progress, crash.facts.get("when").as_str()) {
-        (Some(progress), Some(when)) if crash.stage == Stage::Validation => format!("{progress}, {when},"),
+        (Some(progress), Some(when)) if crash.stage == Stage::Validation => format!("{progress}, {when}"),
         (_, Some(when)) => when.to_owned(),
         (progress, None) => progress.unwrap_or_else(|| "in the course of the run".to_owned()),
     }
@@ -100,13 +98,31 @@ fn with_place(report: RunFinding, place: &Location, note: &str, most: usize) -> 
     if report.finding.related.len() < most { report.with_related(place.clone(), note) } else { report }
 }
 
+/// The places of the values that the error is about, with the settings that the user would edit first.
+///
+/// A size has been through the stride and the padding of every layer before it. If a setting is among its origins,
+/// those small numbers are left out.
+fn telling_origins<'c>(wrong: &'c Fact, crash: &'c Crash) -> Vec<&'c Location> {
+    let origins = wrong.origins.iter().chain(&crash.origins);
+    let places = origins.filter_map(|origin| if let Origin::Source(at) = origin { Some(at) } else { None });
+    let is_code =
+        |place: &&Location| place.source.is_notebook() || place.path().extension() == Some("py".as_ref());
+    let (mut in_code, mut telling): (Vec<_>, Vec<_>) = places.partition(is_code);
+    let is_small =
+        |place: &&Location| place.text().parse::<i8>().is_ok_and(|number| (-1..=3).contains(&number));
+    in_code.sort_by_key(is_small);
+    in_code.retain(|place| telling.is_empty() || !is_small(place));
+    telling.extend(in_code);
+    telling
+}
+
 /// An origin on a line that is shown already adds nothing but clutter.
 fn with_origin(report: RunFinding, origin: &Location) -> RunFinding {
     let line = |place: &Location| (place.path().to_owned(), place.start().cell, place.start().line);
     if report.finding.places().any(|place| line(place) == line(origin)) {
         return report;
     }
-    with_place(report, origin, "the error involves this value", MAX_NOTES_AND_ORIGINS)
+    with_place(report, origin, "this value leads to the error", MAX_NOTES_AND_ORIGINS)
 }
 
 /// Every traceback starts at `main()`, so it tells nothing.

@@ -25,18 +25,20 @@ const MAX_PATCH_LINES: usize = 12;
 const QUOTED_CHARACTERS: usize = 60;
 
 pub fn write(out: &mut dyn Write, findings: &[Finding], lang: Lang) -> io::Result<()> {
-    findings.iter().try_for_each(|finding| write_one(out, finding, None, lang))
+    findings.iter().try_for_each(|finding| write_one(out, finding, &printable(&finding.message), None, lang))
 }
 
-/// `footer` is the heading and the text of a last note.
+/// `title` is the message, laid out and printable. `footer` is the heading and the text of a last note.
 pub fn write_one(
     out: &mut dyn Write,
     finding: &Finding,
+    title: &str,
     footer: Option<(&'static str, String)>,
     lang: Lang,
 ) -> io::Result<()> {
     let renderer = Renderer::styled().term_width(terminal::columns().unwrap_or(DEFAULT_TERM_WIDTH));
-    let mut groups = vec![problem(finding, lang).elements(footer.map(|(heading, text)| note(heading, text)))];
+    let mut groups =
+        vec![problem(finding, title, lang).elements(footer.map(|(heading, text)| note(heading, text)))];
     groups.extend(finding.preferred_fix().map(remedy));
     writeln!(out, "{}\n", renderer.render(&groups))
 }
@@ -47,7 +49,7 @@ struct Mark<'a> {
     label: Option<&'a str>,
 }
 
-fn problem(finding: &Finding, lang: Lang) -> Group<'_> {
+fn problem<'a>(finding: &'a Finding, title: &'a str, lang: Lang) -> Group<'a> {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -58,7 +60,7 @@ fn problem(finding: &Finding, lang: Lang) -> Group<'_> {
     let marks = std::iter::once(Mark { location: &finding.location, label: None }).chain(related);
     let excerpts = by_part(marks, |mark| mark.location).into_iter().flat_map(|marks| excerpt(&marks));
 
-    let mut group = level.primary_title(printable(&finding.message)).id(finding.rule.name).elements(excerpts);
+    let mut group = level.primary_title(title).id(finding.rule.name).elements(excerpts);
     if !others.is_empty() {
         let places: Vec<_> =
             first_places(&others).iter().map(|place| printable(place).into_owned()).collect();

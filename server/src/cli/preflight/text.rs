@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use trainlint_analysis::run::Stage;
 use trainlint_rules::preflight::{Report, RunFinding, StageReport, Status};
 use trainlint_rules::wording::grouped;
 use trainlint_rules::{Lang, Severity};
@@ -10,7 +11,7 @@ use super::{Args, Checked};
 use crate::cli::check::levels;
 use crate::cli::output::{Format, concise, full};
 use crate::cli::paths;
-use crate::cli::terminal::{BOLD, DIM, ERROR, GOOD, printable, severity_style};
+use crate::cli::terminal::{BOLD, DIM, ERROR, GOOD, printable, severity_style, wrap};
 
 const NAMED_FILES: usize = 3;
 
@@ -22,7 +23,9 @@ pub fn write(out: &mut dyn Write, checked: &[Checked], args: &Args, lang: Lang) 
         // With the stages, the note of a gap would say the same twice.
         for found in run.report.findings.iter().filter(|found| args.quiet || !found.is_of_gap()) {
             match args.output_format {
-                Format::Full => full::write_one(out, &found.finding, files(found, lang), lang)?,
+                Format::Full => {
+                    full::write_one(out, &found.finding, &title(found), files(found, lang), lang)?
+                }
                 _ => concise::write(out, std::slice::from_ref(&found.finding))?,
             }
         }
@@ -31,6 +34,15 @@ pub fn write(out: &mut dyn Write, checked: &[Checked], args: &Args, lang: Lang) 
         }
     }
     Ok(())
+}
+
+/// The message, wrapped beside the rule's name. The error of a crash starts a line of its own.
+fn title(found: &RunFinding) -> String {
+    let (finding, message) = (&found.finding, printable(&found.finding.message));
+    let message = if found.stops_run { message.replacen(": ", ":\n", 1) } else { message.into_owned() };
+    let margin = " ".repeat(format!("{}[{}]: ", finding.severity.name(), finding.rule.name).len());
+    let wrapped = wrap(&message, &margin, &margin);
+    Vec::from_iter(wrapped.lines().map(str::trim_start)).join("\n")
 }
 
 /// A heading, and the first few data files.
@@ -71,11 +83,14 @@ fn verdict(report: &Report) -> String {
     let has = |status| report.stages.iter().any(|stage| stage.status == status);
     let findings =
         Vec::from_iter(report.findings.iter().filter(|it| !it.is_of_gap()).map(|it| it.finding.clone()));
+    let has_trained =
+        report.stages.iter().any(|it| it.stage == Stage::Training && it.status != Status::Skipped);
     match (has(Status::Failed), has(Status::Partly), findings.is_empty()) {
         (true, _, true) => "The run would crash, but the rule for that is turned off.".to_owned(),
         (true, _, false) => format!("The run would crash: {}.", levels(&findings)),
         (false, true, true) => "No findings, but the run was checked only in part.".to_owned(),
         (false, true, false) => format!("Checked the run in part: {}.", levels(&findings)),
+        (false, false, true) if !has_trained => "No findings, but no training was seen.".to_owned(),
         (false, false, true) => format!("Followed the run to its end: {GOOD}no findings{GOOD:#}."),
         (false, false, false) => format!("Followed the run to its end: {}.", levels(&findings)),
     }
