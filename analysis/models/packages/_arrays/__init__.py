@@ -22,7 +22,7 @@ cannot say how. `numpy.asarray` takes any `Array`, and any object with `__array_
 
 from typing import Any
 
-from _trainlint import here, is_known, merge, shallow_copy, steps, surely, unknown
+from _trainlint import blame, here, is_known, merge, shallow_copy, steps, surely, unknown
 
 # The most items that are worked out for an array that is larger than all that it was made from.
 SMALL = 256
@@ -217,24 +217,33 @@ def failure(error: Any, rule: str, *sides: Any) -> Any:
     notes = []
     for side in sides:
         if surely(isinstance(side, Array)) and side._made is not None:
-            notes.append(
-                [mark(_typed(side) if rule == "dtype-mismatch" else side), f"this has {_aspect(side, rule)}"]
-            )
+            for array in _typed(side) if rule == "dtype-mismatch" else [side]:
+                notes.append([mark(array), f"this has {_aspect(side, rule)}"])
+            # An error that quotes no size must still lead to where the sizes came from.
+            if rule == "shape-mismatch" and surely("dimensions" in str(error)) and is_known(side._shape):
+                blamed(error, *side._shape)
     error._facts = {"rule": rule, "notes": notes}
     return error
 
 
+def blamed(error: Any, *sources: Any) -> Any:
+    """The error, leading to the places of values that its text does not quote."""
+    error.args = blame(error.args, *sources)
+    return error
+
+
 def _typed(array: Any) -> Any:
-    """The earliest array with the same dtype that it was made from, which is where that dtype is chosen."""
+    """Where its dtype could be chosen: the earliest array of each library that led to it with that dtype."""
+    earliest = {type(array): array}
     for _ in range(40):
         operands = array._made[1]
-        source = operands[0] if surely(len(operands) > 0) else None
+        source: Any = operands[0] if surely(len(operands) > 0) else None
         if not surely(isinstance(source, Array)) or not surely(source._dtype == array._dtype):
             break
         if not surely(isinstance(source._made, tuple)):
             break
-        array = source
-    return array
+        array = earliest[type(source)] = source
+    return list(earliest.values())[:2]
 
 
 def _aspect(array: Any, rule: str) -> str:

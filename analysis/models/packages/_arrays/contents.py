@@ -118,7 +118,8 @@ def only_item(array: Any) -> Any:
     found = items(array)
     if found:
         return found[0]
-    if surely(array._is_learned):
+    # One pixel is not worth reading the file.
+    if surely(array._is_learned) or array._made is None or surely(array._made[0] == "getitem"):
         return any_item(array)
     from _arrays import values
 

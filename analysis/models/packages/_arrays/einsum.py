@@ -31,7 +31,7 @@ def result_shape(equation: Any, arrays: Any, wrong_rank: Any, wrong_size: Any) -
             raise wrong_rank(number, named)
         end = len(shape) - len(after)
         rest = broadcast(rest, shape[len(before) : end])
-        if rest is None:
+        if surely(rest is None):
             return unknown()
         for letter, size in zip(before + after, (*shape[: len(before)], *shape[end:])):
             both = broadcast((sizes.get(letter, 1),), (size,))

@@ -48,6 +48,43 @@ def select(array: Any, index: Any) -> Any:
     return chosen
 
 
+def plain_view(array: Any, index: Any) -> Any:
+    """The usual case, quickly: known numbers and slices without a step of an array without items.
+
+    Else `None`.
+    """
+    shape = array._shape
+    if not is_known(shape) or not is_known(index) or has_items(array):
+        return None
+    parts = index if type(index) is tuple else (index,)
+    sizes: list[Any] = []
+    axis = 0
+    for place, part in enumerate(parts):
+        if not is_known(part):
+            return None
+        kind = type(part)
+        if part is None:
+            sizes.append(1)
+        elif part is Ellipsis:
+            end = len(shape) - len([each for each in parts[place + 1 :] if not surely(each is None)])
+            if end < axis:
+                return None
+            sizes.extend(shape[axis:end])
+            axis = end
+        elif axis >= len(shape):
+            return None
+        elif kind is slice and surely(part.step is None):
+            sizes.append(_span(array, part, shape[axis])[1])
+            axis += 1
+        elif kind is int and surely(-shape[axis] <= part) and surely(part < shape[axis]):
+            axis += 1
+        else:
+            return None
+    view = array._derive("getitem", (array,), (*sizes, *shape[axis:]))
+    view._base = array if array._base is None else array._base
+    return view
+
+
 def _is_mask(part: Any) -> bool:
     return part._dtype == "bool"
 

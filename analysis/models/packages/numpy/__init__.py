@@ -51,7 +51,9 @@ complex128 = TYPES["complex128"]
 str_ = TYPES["str"]
 object_ = TYPES["object"]
 
-seterr = errstate = set_printoptions = printoptions = inert()
+# They print, check or fit curves. That changes no array, and no later shape depends on it.
+seterr = errstate = set_printoptions = printoptions = array2string = testing = inert()
+polyfit = polyval = poly1d = corrcoef = cov = inert()
 
 
 def finfo(kind: Any) -> Any:

@@ -6,7 +6,7 @@ from _arrays import any_size, make, moves
 from _arrays.contents import known_items
 from _arrays.shapes import is_listed, replaced, some_of, unknown_sizes
 from _trainlint import is_known, is_outcome, open_ended, surely, unknown
-from numpy._creation import arange
+from numpy._creation import arange, full
 from numpy._dtypes import name_of, promote
 from numpy._ndarray import array_of, axis_of, function, ndarray, shape_error
 
@@ -170,3 +170,34 @@ def split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> Any:
         if surely(array._shape[along] % indices_or_sections != 0):
             raise shape_error("array split does not result in an equal division", array)
     return array_split(array, indices_or_sections, axis)
+
+
+@function("insert")
+def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Any:
+    array = array_of(arr)
+    if axis is None:
+        array, axis = array.ravel(), 0
+    axis = axis_of(array, axis)
+    if not is_known(axis):
+        return array._derive("unknown", (array,), unknown_sizes(array._shape))
+    if not surely(isinstance(obj, int)) or not surely(isinstance(values, (int, float))):
+        return array._derive("unknown", (array,), replaced(array._shape, axis, any_size()))
+    before, after = array_split(array, [obj], axis)
+    return concatenate([before, full(replaced(array._shape, axis, 1), values, array.dtype), after], axis)
+
+
+class _Joiner:
+    """`r_` and `c_`."""
+
+    def __init__(self, join: Any) -> None:
+        self._join = join
+
+    def __getitem__(self, index: Any) -> Any:
+        parts = index if surely(isinstance(index, tuple)) else (index,)
+        if any([not surely(not isinstance(part, (str, slice))) for part in parts]):
+            return unknown()
+        return self._join([moves.at_least(array_of(part), 1) for part in parts])
+
+
+function("r_")(_Joiner(concatenate))
+function("c_")(_Joiner(lambda arrays: concatenate([_as_column(array) for array in arrays], -1)))

@@ -129,6 +129,9 @@ class ndarray(Array):
         if surely(isinstance(index, int)) and self._base is None and surely(isinstance(stored, list)):
             if len(self._shape) == 1 and is_known(index) and -len(stored) <= index < len(stored):
                 return scalar(stored[index])
+        part = indexing.plain_view(self, index) if surely(self._is_reversed is False) else None
+        if part is not None:
+            return finished(part)
         if surely(isinstance(index, str)) and not is_known(self._dtype):
             return unknown()
         chosen = indexing.select(self, index)

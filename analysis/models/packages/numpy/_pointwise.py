@@ -70,7 +70,7 @@ def _name(operation: str) -> str:
 
 def _operand(value: Any) -> Any:
     """A number or a text stays as it is, since it has less say in the dtype than an array."""
-    return value if surely(isinstance(value, (int, float, str))) else array_of(value)
+    return value if surely(isinstance(value, (ndarray, int, float, str))) else array_of(value)
 
 
 def common_dtype(operands: Any) -> Any:
@@ -125,9 +125,9 @@ def combine(operation: str, operands: Any, target: Any = None) -> Any:
     """
     shape: Any = ()
     for operand in operands:
-        if isinstance(operand, Array) and shape is not None and not surely(operand._shape == shape):
-            shape = broadcast(shape, operand._shape)
-    if shape is None:
+        if isinstance(operand, Array) and not surely(shape is None) and not surely(operand._shape == shape):
+            shape = operand._shape if surely(shape == ()) else broadcast(shape, operand._shape)
+    if surely(shape is None):
         sides = operands if target is None else (*operands, target)
         listed = "".join([compact(each._shape if isinstance(each, Array) else ()) + " " for each in sides])
         raise shape_error(f"operands could not be broadcast together with shapes {listed}", *operands)
@@ -168,7 +168,9 @@ class UFuncTypeError(TypeError):
 
 def _define_operator(operation: str, name: str, symbol: str) -> None:
     def forward(self: Any, other: Any) -> Any:
-        if other is None and operation in ("eq", "ne"):
+        if surely(isinstance(other, (ndarray, int, float))):
+            return finished(combine(operation, (self, other)), keeps_unknown=True)
+        if surely(other is None) and operation in ("eq", "ne"):
             return combine(operation, (self, unknown(float)))
         if is_foreign(other):
             return _with_foreign(self, other, operation, symbol)
@@ -191,7 +193,7 @@ def _define_operator(operation: str, name: str, symbol: str) -> None:
 
 
 def _with_foreign(array: Any, other: Any, operation: str, symbol: str) -> Any:
-    if other is None or (operation in ("mul", "sub") and surely(isinstance(other, Array))):
+    if surely(other is None) or (operation in ("mul", "sub") and surely(isinstance(other, Array))):
         kinds = "'float' and 'NoneType'" if other is None else "'numpy.ndarray' and 'Tensor'"
         raise TypeError(f"unsupported operand type(s) for {symbol}: {kinds}")
     return foreign_result(array, other)

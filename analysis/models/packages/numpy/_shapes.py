@@ -4,10 +4,20 @@ from typing import Any
 
 from _arrays import UNTOLD, any_size, has_items, items, moves, share
 from _arrays.contents import fill, is_worth_keeping
-from _arrays.shapes import compact, fits_into, is_fixed, reshaped, spread, unknown_sizes
+from _arrays.shapes import (
+    broadcast,
+    compact,
+    fits_into,
+    is_fixed,
+    replaced,
+    reshaped,
+    spread,
+    strides_of,
+    unknown_sizes,
+)
 from _trainlint import is_known, surely, unknown
-from numpy._creation import shape_of
-from numpy._ndarray import array_of, axes_of, axis_of, both, function, method, on_array, shape_error
+from numpy._creation import arange, shape_of
+from numpy._ndarray import array_of, axes_of, axis_of, both, finished, function, method, on_array, shape_error
 
 function("shape")(lambda a: a._shape if surely(hasattr(a, "_shape")) else array_of(a)._shape)
 function("ndim")(lambda a: array_of(a).ndim)
@@ -259,3 +269,30 @@ def diagonal(a: Any, offset: Any = 0) -> Any:
 both("trace")(lambda a: diagonal(a).sum())
 function("triu")(lambda m, k=0: moves.triangle(array_of(m), "triu", k))
 function("tril")(lambda m, k=0: moves.triangle(array_of(m), "tril", k))
+
+
+@function("copyto")
+def copyto(dst: Any, src: Any) -> None:
+    dst[...] = src
+
+
+@function("fill_diagonal")
+def fill_diagonal(a: Any, val: Any) -> None:
+    places = arange(min(a.shape))
+    a[places, places] = val
+
+
+@function("take_along_axis")
+def take_along_axis(arr: Any, indices: Any, axis: Any) -> Any:
+    a, indices = array_of(arr), array_of(indices)
+    axis = axis_of(a, axis)
+    shape = broadcast(replaced(a._shape, axis, 1), indices._shape) if is_known(axis) else unknown()
+    return a._derive("gather", (a, indices), unknown() if surely(shape is None) else shape)
+
+
+@function("unravel_index")
+def unravel_index(indices: Any, shape: Any) -> Any:
+    shape, indices = shape_of(shape), finished(array_of(indices))
+    if not is_known(shape):
+        return unknown()
+    return tuple([indices // stride % size for size, stride in zip(shape, strides_of(shape))])

@@ -71,6 +71,10 @@ def poisson(lam: Any = 1.0, size: Any = None) -> Any:
     return _sample(size, (lam,), "int64", lambda share, lam: unknown(int, 0))
 
 
+def dirichlet(alpha: Any, size: Any = None) -> Any:
+    return make(ndarray, "rand", (), (*(() if size is None else shape_of(size)), len(alpha)), "float64")
+
+
 def randint(low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
     if high is None:
         low, high = 0, low

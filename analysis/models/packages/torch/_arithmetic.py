@@ -4,7 +4,8 @@ from typing import Any
 
 from _arrays import failure, items
 from _arrays.contents import compute
-from _trainlint import is_known, surely, unknown
+from _arrays.shapes import is_listed
+from _trainlint import escape, is_known, surely, unknown
 from torch._dtypes import C_NAMES, INEXACT, SCALAR_NAMES, name_of, promote
 from torch._pointwise import (
     apply,
@@ -236,3 +237,25 @@ def equal(input: Any, other: Any) -> Any:
         return False
     first, second = items(input), items(other)
     return unknown(bool) if first is None or second is None else first == second
+
+
+def _define_for_each(name: str) -> None:
+    """An operation on a list of tensors. Each other argument is a list like it, or the same for all."""
+
+    def for_each(tensors: Any, *arguments: Any, **options: Any) -> Any:
+        lists = [each for each in (tensors, *arguments) if not surely(isinstance(each, (Tensor, int, float)))]
+        if not all([is_listed(each) for each in lists]):
+            return escape(tensors, *arguments)
+        results = []
+        for index, tensor in enumerate(tensors):
+            own = [each[index] if isinstance(each, (list, tuple)) else each for each in arguments]
+            results.append(getattr(tensor, name)(*own, **options))
+        return results
+
+    function(f"_foreach_{name}")(for_each)
+
+
+for _entry in "add sub mul div neg sqrt reciprocal lerp addcmul addcdiv".split():
+    _define_for_each(_entry)
+    _define_for_each(_entry + "_")
+_define_for_each("copy_")

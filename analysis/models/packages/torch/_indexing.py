@@ -136,12 +136,14 @@ def _select(tensor: Any, index: Any) -> Any:
 
 @method("__getitem__")
 def getitem(tensor: Any, index: Any) -> Any:
+    strides = known_strides(tensor)
+    part = indexing.plain_view(tensor, index) if strides is None else None
+    if part is not None:
+        return part
     chosen = _select(tensor, index)
     part = indexing.take(tensor, chosen)
-    if chosen.axes is not None and is_fixed(chosen.shape):
-        strides = known_strides(tensor)
-        if strides is not None:
-            part._strides = [1 if axis is None else strides[axis] * step for axis, _, step in chosen.axes]
+    if strides is not None and chosen.axes is not None and is_fixed(chosen.shape):
+        part._strides = [1 if axis is None else strides[axis] * step for axis, _, step in chosen.axes]
     return part
 
 

@@ -32,7 +32,7 @@ _NUMBER_DTYPES = {bool: "bool", int: "int64"}
 
 def broadcast_shapes(first: Any, second: Any, *sides: Any) -> Any:
     shape = broadcast(first, second)
-    if shape is None:
+    if surely(shape is None):
         axis, one, other = clash(first, second)
         text = (
             f"The size of tensor a ({one}) must match the size of tensor b ({other}) at non-singleton "

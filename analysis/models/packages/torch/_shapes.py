@@ -65,7 +65,7 @@ def _new_shape(input: Any, sizes: Any) -> Any:
     if open_axes > 1:
         raise shape_error("only one dimension can be inferred", input)
     shape = reshaped(input._shape, sizes)
-    if shape is not None:
+    if not surely(shape is None):
         return shape
     total = count(input._shape)
     if surely(total == 0):

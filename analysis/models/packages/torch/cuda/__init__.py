@@ -61,10 +61,12 @@ def _handle(*arguments: Any, **options: Any) -> Any:
 
 
 memory_allocated = max_memory_allocated = memory_reserved = max_memory_reserved = memory_cached = _amount
+max_memory_cached = _amount
 set_device = empty_cache = synchronize = manual_seed = manual_seed_all = seed = seed_all = init = _ignore
 reset_peak_memory_stats = reset_max_memory_allocated = set_per_process_memory_fraction = ipc_collect = _ignore
 set_rng_state = set_rng_state_all = _ignore
 device = device_of = stream = _block
+memory_summary = memory_stats = mem_get_info = utilization = is_initialized = _handle
 Stream = Event = current_stream = default_stream = get_rng_state = get_rng_state_all = _handle
 
 FloatTensor = TENSOR_TYPES["torch.cuda.FloatTensor"]

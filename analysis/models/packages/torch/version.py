@@ -1,0 +1,6 @@
+"""What torch was built with."""
+
+from _trainlint import unknown
+
+cuda = unknown(str)
+hip = None
