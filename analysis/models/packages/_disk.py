@@ -8,6 +8,7 @@ from typing import Any
 from _trainlint import (
     NO_DATA,
     blame,
+    handed_out,
     here,
     is_known,
     kind_of,
@@ -41,6 +42,9 @@ _READING_COMMANDS = "cat clear cls echo free git grep hostname ls nvcc nvidia-sm
 
 # The files that were opened for reading, for whoever wants to know and empties the list.
 opened: list[str] = []
+# A note on each listing that found nothing, which is the likely cause of an empty dataset.
+empty_listings: list[Any] = []
+
 _working_folder: Any = start_folder()
 _is_unsettled = False
 _has_written_blindly = False
@@ -131,9 +135,12 @@ def run_command(command: Any) -> None:
 
 
 def _is_mentioned(full: str) -> bool:
-    for path in _mentioned:
+    for path in [*_mentioned, *handed_out()]:
         other = absolute(path)
-        if is_known(other) and (f"{full}/".startswith(f"{other}/") or other.startswith(f"{full}/")):
+        # An empty text or a dot is no sign that the whole project may change.
+        if not is_known(other) or f"{start_folder()}/".startswith(other.rstrip("/") + "/"):
+            continue
+        if f"{full}/".startswith(f"{other}/") or other.startswith(f"{full}/"):
             return True
     return False
 
@@ -262,6 +269,8 @@ def listed(found: list[Any], is_whole: bool, folder: Any, pattern: Any = None) -
     """Marks names or paths as being in the file system's order. The event `listing` holds the mark."""
     mark = here()
     record("listing", at=mark, folder=absolute(folder), count=len(found) if is_whole else None)
+    if is_whole and not found:
+        empty_listings.append([blame(fspath(folder), pattern), f"nothing is found in `{fspath(folder)}`"])
     if is_whole:
         # The list itself leads to the folder, for a crash that comes of its being empty.
         return blame([blame(item, mark) for item in found], folder, pattern)

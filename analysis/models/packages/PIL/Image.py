@@ -2,10 +2,10 @@ from typing import Any
 
 import _disk
 import _pictures
-from _arrays import Array, any_size, make, overwrite, values
+from _arrays import Array, any_size, blamed, make, overwrite, values
 from _pictures import MODES, Picture, files, layout, step
 from _releases import at_least
-from _trainlint import blame, here, is_known, shallow_copy, surely, unknown
+from _trainlint import blame, is_known, shallow_copy, surely, unknown
 from PIL import UnidentifiedImageError
 
 NEAREST, LANCZOS, BILINEAR, BICUBIC, BOX, HAMMING = range(6)
@@ -24,6 +24,7 @@ _MODES_OF_ARRAYS = {
     **dict.fromkeys(["int8", "int16", "int32", "uint32"], "I"),
     **dict.fromkeys(["float32", "float64"], "F"),
 }
+_ARRAY_NAMES = "astype cuda dim dtype float long ndim permute reshape shape to unsqueeze view".split()
 _TYPE_CODES = {"bool": "|b1", "uint8": "|u1", "int8": "|i1"}
 
 
@@ -77,7 +78,7 @@ def _size(size: Any) -> tuple[Any, Any]:
         raise TypeError(f"argument 1 must be sequence of length 2, not {len(size)}")
     width, height = size
     if surely(isinstance(width, float)) or surely(isinstance(height, float)):
-        raise blame(TypeError("'float' object cannot be interpreted as an integer"), width, height)
+        raise blamed(TypeError("'float' object cannot be interpreted as an integer"), width, height)
     return int(height), int(width)
 
 
@@ -125,6 +126,11 @@ class Image(Picture):
         self._shape, self._dtype = other._shape, other._dtype
         self.mode, self.width, self.height = other.mode, other.width, other.height
 
+    def __getattr__(self, name: str) -> Any:
+        if name in _ARRAY_NAMES:
+            raise self._refused(AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'"))
+        return object.__getattribute__(self, name)
+
     def __escape__(self) -> None:
         self._change("unknown")
 
@@ -138,9 +144,7 @@ class Image(Picture):
 
     @property
     def size(self) -> tuple[Any, Any]:
-        # The two are easily taken in the wrong order, so an error leads back to here.
-        mark = here()
-        return blame(self.width, mark), blame(self.height, mark)
+        return self.width, self.height
 
     def getbands(self) -> Any:
         return (
@@ -168,7 +172,7 @@ class Image(Picture):
         if mode is None or surely(mode == self.mode):
             return self.copy() if mode or surely(self.mode != "P") else _image(unknown())
         if is_known(mode) and mode not in MODES and ";" not in mode and mode not in ("PA", "La"):
-            raise blame(ValueError("image has wrong mode"), mode)
+            raise blamed(ValueError("image has wrong mode"), mode)
         image = _made("convert", (self,), mode, (self.height, self.width))
         is_plain = matrix is None and surely(palette == 0)
         image._source = lambda: _converted_values(self, file, mode) if is_plain else None
@@ -180,7 +184,7 @@ class Image(Picture):
         name = "bicubic" if resample is None else _filter(resample)
         height, width = _size(size)
         if surely(height <= 0) or surely(width <= 0):
-            raise blame(ValueError("height and width must be > 0"), height, width)
+            raise blamed(ValueError("height and width must be > 0"), height, width)
         return _pictures.resized(self, height, width, name)
 
     def thumbnail(self, size: Any, resample: Any = BICUBIC, reducing_gap: Any = 2.0) -> None:

@@ -8,7 +8,7 @@ through it.
 from typing import Any
 
 import numpy as np
-from _arrays import Array, any_size, make, values
+from _arrays import Array, any_size, make, mark, values
 from _trainlint import blame, draw, is_known, merge, surely, unknown
 
 # The channels and the dtype of each of Pillow's modes.
@@ -30,12 +30,25 @@ class Picture(Array):
     width: Any
     height: Any
     mode: Any
+    _given_at: Any = None
 
     def _derive(self, operation: str, operands: Any, shape: Any, dtype: Any = None) -> Any:
         return make(np.ndarray, operation, operands, shape, self._dtype if dtype is None else dtype)
 
     def _stepped(self, operation: str, operands: Any, size: Any) -> Any:
         raise NotImplementedError
+
+    def _refused(self, error: Any) -> Any:
+        """The error of something that takes it for an array."""
+        error._facts = {
+            "notes": [
+                [
+                    mark(self) if self._given_at is None else self._given_at,
+                    "this gives a PIL image, not a tensor or an array",
+                ]
+            ]
+        }
+        return error
 
     def __merge__(self, other: Any) -> Any:
         either = Array.__merge__(self, other)
@@ -189,6 +202,13 @@ def any_between(low: Any, high: Any) -> Any:
 def any_offset(room: Any) -> Any:
     """A whole number from 0 to `room`."""
     return int(draw() * (room + 1))
+
+
+def given_by(image: Any, place: Any) -> Any:
+    """If it is no tensor yet, that is to be mended at the place of the dataset or the list of transforms."""
+    if surely(isinstance(image, Picture)) and place is not None:
+        image._given_at = place
+    return image
 
 
 def note_transform(error: Any, name: Any) -> None:

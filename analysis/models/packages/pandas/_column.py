@@ -4,9 +4,9 @@ import operator
 from typing import Any
 
 import numpy as np
-from _arrays import Array
+from _arrays import Array, blamed
 from _rows import are_known, array_of, is_whole, listed
-from _trainlint import blame, is_known, numpy_scalar, surely, unknown
+from _trainlint import is_known, numpy_scalar, surely, unknown
 
 NAN = float("nan")
 _DTYPES = {int: "int64", float: "float64", bool: "bool"}
@@ -75,7 +75,7 @@ class IntCastingNaNError(ValueError):
 
 def _cell_as(kind: Any, cell: Any) -> Any:
     if kind is int and surely(cell != cell):
-        raise blame(IntCastingNaNError("Cannot convert non-finite values (NA or inf) to integer"), cell)
+        raise blamed(IntCastingNaNError("Cannot convert non-finite values (NA or inf) to integer"), cell)
     try:
         return kind(cell)
     except ValueError as error:
@@ -304,7 +304,7 @@ class Index(Column):
         if not is_listlike(key):
             places = unknown() if isinstance(key, Array) else self._places_of(key)
             if surely(len(places) == 0):
-                raise blame(KeyError(key), self._cells)
+                raise blamed(KeyError(key), self._cells)
             return places[0] if surely(len(places) == 1) else places
         wanted = listed(key)
         if not are_known(wanted):

@@ -2,9 +2,9 @@ from collections import namedtuple
 from typing import Any
 
 import numpy as np
-from _arrays import Array, make
+from _arrays import Array, blamed, make
 from _rows import MOST_ROWS, are_known, array_of, is_whole, listed
-from _trainlint import blame, is_known, sequence, surely, unknown
+from _trainlint import is_known, sequence, surely, unknown
 from pandas._column import NAN, Index, as_index, counting, index_of, is_listlike, plain
 from pandas._labelled import Labelled, in_place
 from pandas._series import Series, cells_for, series_of
@@ -115,7 +115,7 @@ class DataFrame(Labelled):
         if name not in self._columns:
             if self._may_have_more:
                 return unknown()
-            raise blame(KeyError(name), *self._names._cells[:1])
+            raise blamed(KeyError(name), *self._names._cells[:1])
         series = self._columns[name]
         series._index, series.name = self._index, name
         return series

@@ -28,7 +28,7 @@ class CocoDetection(VisionDataset):
 
     def __getitem__(self, index: Any) -> Any:
         image, target = self._load_image(self.ids[index]), self._load_target(self.ids[index])
-        return (image, target) if self.transforms is None else self.transforms(image, target)
+        return self._transformed(image, target) if self.transforms is None else self.transforms(image, target)
 
     def __len__(self) -> Any:
         return len(self.ids)

@@ -1,10 +1,13 @@
 from typing import Any
 
+from _pictures import given_by
 from _trainlint import unknown
 from torch.utils.data import Dataset
 
 
 class VisionDataset(Dataset):
+    _built: Any
+
     def __init__(
         self, root: Any = None, transforms: Any = None, transform: Any = None, target_transform: Any = None
     ) -> None:
@@ -14,8 +17,7 @@ class VisionDataset(Dataset):
         self.transforms = transforms if is_paired else self._transformed
 
     def _transformed(self, image: Any, target: Any) -> Any:
-        if self.transform is not None:
-            image = self.transform(image)
+        image = given_by(image, self._built) if self.transform is None else self.transform(image)
         return image, target if self.target_transform is None else self.target_transform(target)
 
     def __repr__(self) -> Any:

@@ -62,7 +62,7 @@ class Compose:
     def __call__(self, img: Any) -> Any:
         for transform in self.transforms:
             img = apply(transform, self._built, img)
-        return img
+        return _pictures.given_by(img, self._built)
 
     def __repr__(self) -> Any:
         return unknown(str)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import _disk
 from _trainlint import blame, exact, is_known, sequence, surely, unknown
 
 from .dataset import length_of
@@ -41,7 +42,10 @@ class PoolSampler(Sampler):
 
 def _check_count(num_samples: Any) -> None:
     if surely(not isinstance(num_samples, int)) or surely(num_samples <= 0):
-        raise ValueError(f"num_samples should be a positive integer value, but got num_samples={num_samples}")
+        text = f"num_samples should be a positive integer value, but got num_samples={num_samples}"
+        error: Any = ValueError(blame(text, *[folder for folder, _ in _disk.empty_listings[:1]]))
+        error._facts = {"notes": _disk.empty_listings[:1]}
+        raise error
 
 
 @exact

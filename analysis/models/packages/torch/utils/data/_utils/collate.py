@@ -85,7 +85,7 @@ def default_collate(batch: Any) -> Any:
         return _stack(_each_once(torch.as_tensor, list(batch)))
     if isinstance(first, float):
         numbers = torch.tensor(list(batch), dtype=torch.float64)
-        if maybe(hasattr(first, "item")):
+        if not surely(getattr(first, "item", None) is None):
             # One of NumPy's scalars keeps its precision, which is not followed.
             numbers._dtype = unknown(str)
         return numbers
@@ -102,7 +102,8 @@ def default_collate(batch: Any) -> Any:
         return _columns(batch)
     if maybe(hasattr(first, "__getitem__")) and not isinstance(first, Array):
         return unknown()
-    raise _refusal(TypeError(default_collate_err_msg_format.format(type(first))), first)
+    error = TypeError(default_collate_err_msg_format.format(type(first)))
+    raise first._refused(error) if type(first).__module__.startswith("PIL.") else _refusal(error, first)
 
 
 def default_convert(data: Any) -> Any:
