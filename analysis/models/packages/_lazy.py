@@ -1,4 +1,4 @@
-"""Stands in for the `__init__.py` of an installed package that only gathers the names of its sub-modules.
+"""Stands in for the `__init__.py` of an installed package that gathers its sub-modules with `import *`.
 
 Running such a file would read megabytes of source for the one model that a run builds. So its imports are only
 listed, and a sub-module is imported when one of its names is first used. A name that comes by `import *`

@@ -16,4 +16,5 @@ torchsummaryX torchviz traceback visdom visualdl wandb warnings
 
 # In their `__init__.py` files, `from .x import y` waits until `y` is read. That holds for a copy in the project too.
 LAZY = """
+efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.ops
 """

@@ -150,6 +150,22 @@ def save(obj: Any, f: Any, *args: Any, **options: Any) -> None:
     stage(before)
 
 
+def _unreadable(path: Any, real: str, failure: dict[str, Any]) -> Any:
+    reason = failure["error"]
+    if not failure["damaged"]:
+        return lose(f"`{path}` could not be read: {reason}")
+    error: Any = pickle.UnpicklingError(reason)
+    if "truncated" in reason:
+        error = RuntimeError("PytorchStreamReader failed reading zip archive: failed finding central directory")
+    elif "empty" in reason:
+        error = EOFError("Ran out of input")
+    elif "LFS" in reason:
+        error = pickle.UnpicklingError("invalid load key, 'v'.")
+    notes = [[path, f"the file is damaged: {reason}"]]
+    error._facts = {"rule": "checkpoint-mismatch", "paths": [real], "notes": notes}
+    raise error
+
+
 def read(path: Any, device: Any, is_weights_only: Any = False) -> Any:
     """What a checkpoint holds. Without a device, its tensors are where they were saved from."""
     real = _disk.require_file(path)
@@ -159,7 +175,7 @@ def read(path: Any, device: Any, is_weights_only: Any = False) -> Any:
     else:
         data = read_data("checkpoint", real) if is_known(real) else unknown()
         if surely(isinstance(data, dict)) and surely(set(data) == {"error", "damaged"}):
-            return lose(f"`{path}` could not be read: {data['error']}")
+            return _unreadable(path, real, data)
     if is_weights_only:
         _check_weights_only(data, path)
     where = None if surely(device is None) else device_name(device)
