@@ -1,4 +1,5 @@
 //! Runs each file of cases in the interpreter, and compares the results with those recorded from the real libraries.
+#![cfg(test)]
 
 mod uncertainty;
 

@@ -122,6 +122,15 @@ def import_module(name: str) -> Any: ...
 def run_file(path: str, name: str) -> Any:
     """Runs the Python file at this absolute path as a new module."""
 
+def run_config(path: str, variables: dict[str, Any]) -> dict[str, Any]:
+    """Runs a config with these globals, and returns them. An assignment to `_base_` is skipped, and `{{x}}` is `x`."""
+
+def after_import(name: str, function: Callable[[Any], object]) -> None:
+    """Has the function called with the module of this name as soon as that has run."""
+
+def call_at(values: Iterable[object], function: Callable[..., _T], /, *args: Any, **kwargs: Any) -> _T:
+    """Calls the function as if from the first place in the user's code that one of the values carries."""
+
 def package_folder(name: str) -> str | None:
     """The folder of a package, be it installed or copied into the project."""
 

@@ -10,7 +10,10 @@ use rustc_hash::FxHashMap;
 use super::{Entry, Event, Launch, Options, facts, models, primitives};
 use crate::config::is_standard_module;
 use crate::frameworks::stock::is_stock;
-use crate::python::runtime::{Code, Host, Kind, Mark, Module, Of, Outcome, Provenance, Unknown, Value, Vm};
+use crate::python::runtime::{
+    Code, Host, Kind, Mark, Module, Of, Outcome, Place, Provenance, Unknown, Value, Vm,
+};
+use crate::python::syntax::validate;
 use crate::source::Source;
 use crate::workspace::{Workspace, normalize};
 
@@ -110,6 +113,18 @@ impl Session {
         vm.run_module(&Module::new(name, Provenance::Own, Some(path_text(path)), None), Some(&code))
     }
 
+    pub fn run_config(&self, vm: &mut Vm, path: &Path, variables: &Value) -> Outcome<()> {
+        let provenance = if is_installed(path) { Provenance::Installed } else { Provenance::Own };
+        let code = self.code(vm, path, provenance).ok_or_else(|| vm.give_up("a config cannot be read"))?;
+        if let Some(error) = validate(code.tree.source.text()).into_iter().next() {
+            let mark = vm.marks.add(Place::Source(code.tree.location(error.range)));
+            return Err(vm
+                .error("SyntaxError", Value::from(error.message.to_string()).marked(mark), &[])
+                .certain());
+        }
+        vm.run_config(&code, variables)
+    }
+
     /// `python -m name`.
     pub fn run_as_main(&self, vm: &mut Vm, name: &str) -> Outcome<()> {
         let (package, last) = name.rsplit_once('.').unwrap_or(("", name));
@@ -184,8 +199,7 @@ impl Session {
     /// A framework's unchanged file is no more the user's for having been copied into the project.
     fn provenance(&self, (file, _): &Found, of_parent: Provenance) -> Provenance {
         let Some(file) = file else { return of_parent };
-        let is_installed = file.iter().any(|part| part == "site-packages" || part == "dist-packages");
-        if is_installed || is_stock(&self.workspace.reader(), file) {
+        if is_installed(file) || is_stock(&self.workspace.reader(), file) {
             Provenance::Installed
         } else {
             Provenance::Own
@@ -284,6 +298,10 @@ impl Host for Session {
     fn record(&self, vm: &mut Vm, kind: &str, facts: Value) {
         facts::record(vm, self, kind, &facts);
     }
+}
+
+fn is_installed(file: &Path) -> bool {
+    file.iter().any(|part| part == "site-packages" || part == "dist-packages")
 }
 
 /// A path as a run sees it, with forward slashes.

@@ -12,7 +12,7 @@ use crate::source::{Location, floor_boundary, text_range};
 use crate::workspace::EntryKind;
 
 const NAMES: &str = "arguments variables start_folder search_path version draw from_file from_text stage record at_end run_file \
-    search kind_of listing read_text parse_yaml parse_json read_data files_defining package_folder";
+    search kind_of listing read_text parse_yaml parse_json read_data files_defining package_folder run_config";
 
 /// Steps of this size spread evenly over [0, 1), however many are taken.
 const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
@@ -110,6 +110,11 @@ fn about_text(
     let kind_name = |kind| Value::from(if kind == EntryKind::Folder { "folder" } else { "file" });
     Ok(match name {
         "version" => version(session, text).into(),
+        "run_config" => {
+            let [_, variables] = vm.required(name, arguments)?;
+            session.run_config(vm, Path::new(text), &variables)?;
+            variables
+        }
         "package_folder" => session.installed(text).map(|folder| path_text(&folder)).into(),
         "files_defining" => {
             let files = session.definitions.files(

@@ -51,7 +51,7 @@ impl Class {
     }
 
     /// Itself and its ancestors, in the order of lookup.
-    pub fn lineage<'c>(self: &'c Rc<Self>) -> impl Iterator<Item = &'c Rc<Self>> {
+    pub fn lineage(self: &Rc<Self>) -> impl Iterator<Item = &Rc<Self>> {
         std::iter::once(self).chain(&self.ancestors)
     }
 

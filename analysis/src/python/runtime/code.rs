@@ -1,6 +1,6 @@
 //! A file as the interpreter runs it, and the places in it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -41,6 +41,7 @@ pub(crate) struct Code {
     pub(super) number: u32,
     pub tree: Arc<Tree>,
     pub provenance: Provenance,
+    pub(super) is_config: Cell<bool>,
     /// By expression: its name, attribute or string, and the keyword that it is passed with.
     texts: Vec<[OnceCell<Rc<Text>>; 2]>,
     pub(super) signatures: RefCell<FxHashMap<TextRange, Rc<Signature>>>,
@@ -73,6 +74,7 @@ impl Vm {
         let code = Rc::new(Code {
             number: self.codes.len() as u32,
             provenance,
+            is_config: Cell::new(false),
             texts: vec![Default::default(); tree.exprs.len()],
             signatures: RefCell::default(),
             yielding: yielding.collect(),

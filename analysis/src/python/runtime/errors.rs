@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::value::{Object, Text};
-use super::{Kind, Provenance, Site, Value, Vm};
+use super::{Kind, Mark, Provenance, Site, Value, Vm};
 
 pub(crate) type Outcome<T> = Result<T, Stop>;
 
@@ -91,7 +91,9 @@ impl Vm {
         match exception.kind {
             Kind::Object(object) if object.class().is_open || is(&object, "BaseException") => {
                 let is_accident = self.provenance(self.site) == Provenance::Builtin && self.is_in_model();
-                self.throw(object, if is_accident { Cause::Accident } else { Cause::Statement })
+                let stop = self.throw(object, if is_accident { Cause::Accident } else { Cause::Statement });
+                self.blame_exception(&stop, exception.mark);
+                stop
             }
             Kind::Unknown(_) => self.builtin_exception("Exception", vec![exception], Cause::Statement),
             _ => {
@@ -108,6 +110,15 @@ impl Vm {
             || Traceback { stack: self.stack().collect(), cause: cause.into(), stage: self.stage };
         exception.traceback.get_or_init(|| Box::new(traceback()));
         Stop::Raise(exception)
+    }
+
+    /// Adds a place to those that an exception is about.
+    pub(super) fn blame_exception(&mut self, stop: &Stop, mark: Mark) {
+        let Stop::Raise(exception) = stop else { return };
+        let attributes = exception.attributes();
+        let Some(arguments) = attributes.read().named("args") else { return };
+        let mark = self.marks.join(mark, arguments.mark);
+        attributes.unshared().set_name(&Text::new("args"), arguments.marked(mark));
     }
 
     /// Whether the code at hand raised it on purpose, to guard against a bad value.

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use text_size::{TextRange, TextSize};
+
 use super::calls::{Arguments, Body, Frame, Scope};
 use super::containers::{Dict, Entry, Items, List};
 use super::statements::Flow;
@@ -62,6 +64,12 @@ impl Vm {
         Ok(match &expr.kind {
             ExprKind::List(items) => Kind::List(List::of(self.items_of(frame, code, items)?)).into(),
             ExprKind::Set(items) => {
+                if let (true, &[inner]) = (code.is_config.get(), &**items)
+                    && let ExprKind::Set(inner) = &code.tree[inner].kind
+                    && let [only] = **inner
+                {
+                    return self.eval(frame, code, only);
+                }
                 let items = self.items_of(frame, code, items)?;
                 self.set_of(items)?
             }
@@ -232,8 +240,19 @@ impl Vm {
                 ArgKind::Positional if arguments.has_more => {}
                 ArgKind::Positional => arguments.positional.push(value),
                 ArgKind::Keyword(name) => {
+                    let range =
+                        TextRange::at(arg.range.start(), TextSize::of(name.as_str()).min(arg.range.len()));
+                    let mark = if code.provenance == Provenance::Own {
+                        self.mark_of(Site { code: code.number, range })
+                    } else {
+                        Mark::NONE
+                    };
                     let name = code.keyword(arg.value, name);
-                    arguments.keywords.push(Entry { hash: name.hash, key: name.into(), value });
+                    arguments.keywords.push(Entry {
+                        hash: name.hash,
+                        key: Value::from(name).marked(mark),
+                        value,
+                    });
                 }
                 spread => {
                     self.site.range = arg.range;

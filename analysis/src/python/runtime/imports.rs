@@ -97,7 +97,13 @@ impl Vm {
         if result.is_err() {
             self.modules.unshared().remove(name.hash);
         }
-        result.map(|()| self.modules.read().get(name.hash).unwrap_or(value))
+        result?;
+        let hooks: Vec<_> =
+            self.after_import.extract_if(.., |[awaited, _]| awaited.as_str() == Some(&name)).collect();
+        for [_, hook] in hooks {
+            self.call(&hook, [value.clone()])?;
+        }
+        Ok(self.modules.read().get(name.hash).unwrap_or(value))
     }
 
     /// The module, or an unknown for one that is not to be found.
@@ -129,7 +135,8 @@ impl Vm {
         }
         match found {
             Some(module) => {
-                if !self.is_deferred(&package.variables, hash_of(last)) {
+                // A lazy package may have a function of the same name still to load.
+                if !self.is_deferred(&package.variables, hash_of(last)) && package.get("__load__").is_none() {
                     package.define(last, module.clone());
                 }
                 Ok(Some(module))

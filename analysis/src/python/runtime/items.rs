@@ -378,7 +378,10 @@ impl Vm {
         match &owner.plain().kind {
             Kind::Dict(table) | Kind::Set(table) => {
                 self.spend(table.read().entries().len() / 16)?;
-                let Some(hash) = self.hash(index)? else { return Ok(self.open(owner)) };
+                let Some(hash) = self.hash(index)? else {
+                    self.open(owner);
+                    return Ok(());
+                };
                 if self.edit(table).remove(hash).is_none() && !table.read().is_open {
                     return Err(self.key_error(owner, table, index));
                 }

@@ -12,6 +12,7 @@ mod calls;
 mod classes;
 mod code;
 mod compare;
+mod configs;
 mod containers;
 mod control;
 mod deferred;
@@ -78,6 +79,8 @@ pub(crate) struct Vm {
     /// `sys.modules`.
     modules: Rc<Dict>,
     deferred: deferred::Deferred,
+    /// The functions that wait for a module, with its name.
+    after_import: Vec<[Value; 2]>,
     codes: Vec<Rc<Code>>,
     pub marks: Marks,
     journal: Journal,
@@ -123,6 +126,7 @@ impl Vm {
             builtins: Dict::new(),
             modules: Dict::new(),
             deferred: Default::default(),
+            after_import: Vec::new(),
             codes: Vec::new(),
             marks: Marks::default(),
             journal: Journal::default(),
@@ -134,7 +138,7 @@ impl Vm {
             class_epoch: 0,
             nesting: 0,
             handed_out: Vec::new(),
-            invented: [Value::NONE, Value::NONE],
+            invented: [Value::unknown(), Value::NONE],
             steps: 0,
             ticks: 0,
             stage: 0,
@@ -159,6 +163,7 @@ impl Vm {
         }
         (self.stage, self.steps, self.profiled) = (0, 0, 0);
         self.marks.settings.clear();
+        self.after_import.clear();
     }
 
     pub fn is_in_doubt(&self) -> bool {

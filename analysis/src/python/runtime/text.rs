@@ -7,6 +7,9 @@ use crate::python::value::{Data, Spec, float_repr, write_str_repr};
 /// No message needs more of a text that is partly unknown.
 const MAX_HINT: usize = 1000;
 
+/// A container that holds one list many times over can be small, and have a text without end.
+const MAX_LISTED: usize = 100_000;
+
 #[derive(Default)]
 pub(crate) struct Written {
     pub text: String,
@@ -76,6 +79,10 @@ impl Vm {
             |vm: &mut Self, brackets: [&str; 2], parts: Vec<(Option<Value>, Value)>, is_open: bool| {
                 out.text.push_str(brackets[0]);
                 for (position, (key, item)) in parts.iter().enumerate() {
+                    if out.text.len() > MAX_LISTED {
+                        out.unknown(Some(""));
+                        break;
+                    }
                     out.text.push_str(if position > 0 { ", " } else { "" });
                     if let Some(key) = key {
                         vm.write(out, key, true)?;

@@ -193,13 +193,4 @@ impl Vm {
             _ => Value::unknown(),
         })
     }
-
-    /// Adds a place to those that an exception is about.
-    fn blame_exception(&mut self, stop: &super::super::Stop, mark: super::super::Mark) {
-        let super::super::Stop::Raise(exception) = stop else { return };
-        let attributes = exception.attributes();
-        let Some(arguments) = attributes.read().named("args") else { return };
-        let mark = self.marks.join(mark, arguments.mark);
-        attributes.unshared().set_name(&Text::new("args"), arguments.marked(mark));
-    }
 }

@@ -7,7 +7,8 @@ use crate::python::syntax::ParamKind;
 use crate::python::value::number::{self, Number};
 
 const NAMES: &str = "unknown inert is_known is_opaque is_outcome bounds surely maybe merge open_ended is_open_ended in_doubt escape \
-    exact numpy_scalar tick sequence steps here blame lose handed_out import_module parameters shallow_copy math";
+    exact numpy_scalar tick sequence steps here blame lose handed_out import_module parameters shallow_copy math \
+    after_import call_at";
 
 impl Vm {
     pub fn define_primitives(&self, module: &Module) {
@@ -79,6 +80,19 @@ fn run(vm: &mut Vm, name: &'static str, arguments: Arguments) -> Outcome<Value> 
             Value::unknown()
         }
         "import_module" => value.as_str().map_or_else(|| Ok(Value::unknown()), |name| vm.import(name))?,
+        "after_import" => {
+            let [_, hook] = vm.required(name, &arguments)?;
+            match value.as_str().and_then(|name| vm.modules.read().named(name)) {
+                Some(module) => drop(vm.for_good(|vm| vm.call(&hook, [module]))?),
+                None => vm.after_import.push([value.clone(), hook]),
+            }
+            Value::NONE
+        }
+        "call_at" => {
+            let ([_, function], values) = (vm.required(name, &arguments)?, vm.collect(value)?);
+            let positional = arguments.positional.iter().skip(2).cloned().collect();
+            vm.call_at(&values.items, &function, Arguments { positional, ..arguments })?
+        }
         "parameters" => parameters(value),
         "shallow_copy" => vm.shallow_copy(value),
         "math" => math(vm, value.as_str().unwrap_or_default(), &arguments.positional[1..]),
