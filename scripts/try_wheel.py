@@ -11,7 +11,7 @@ import venv
 from pathlib import Path
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples"
-# Exactly these. The other tests run an unoptimised build, so only this one would see a fault of the optimiser.
+# The other tests run an unoptimised build, so only this exact list would show a fault of the optimiser.
 EXPECTED_RULES = [
     "excessive-workers",
     "head-classes-disagree",
