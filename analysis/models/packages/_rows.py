@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from _arrays import Array, any_item, items, make
-from _trainlint import is_known, is_open_ended, surely
+from _trainlint import blame, is_known, is_open_ended, surely
 
 # More would use up the steps that a run may take.
-MOST_ROWS = 200_000
+MOST_ROWS = 60_000
 
 
 def is_whole(cells: Any) -> bool:
@@ -36,7 +36,7 @@ def listed(value: Any) -> Any:
 
 
 def array_of(cells: Any, dtype: Any, shape: Any = None) -> Any:
-    array = make(np.ndarray, "array", (), (len(cells),) if shape is None else shape, dtype)
+    array = make(np.ndarray, "array", (), (blame(len(cells), cells),) if shape is None else shape, dtype)
     array._items = list(cells) if is_whole(cells) else None
     return array
 

@@ -329,10 +329,10 @@ def _converted_values(image: Any, file: Any, mode: Any) -> Any:
 def open(fp: Any, mode: str = "r", formats: Any = None) -> Any:
     from PIL.ImageFile import class_of
 
-    if surely(isinstance(fp, Array)) or surely(isinstance(fp, (list, tuple, int, float))) or fp is None:
+    is_path = not is_known(fp) or isinstance(fp, str) or surely(hasattr(fp, "__fspath__"))
+    if not is_path and (isinstance(fp, Array) or surely(not hasattr(fp, "read"))):
         name = "numpy.ndarray" if type(fp).__name__ == "ndarray" else type(fp).__name__
-        raise AttributeError(f"'{name}' object has no attribute 'read'")
-    is_path = not is_known(fp) or isinstance(fp, str) or hasattr(fp, "__fspath__")
+        raise blamed(AttributeError(f"'{name}' object has no attribute 'read'"), fp)
     path = fp if is_path else getattr(fp, "name", unknown())
     header = files.header_of(path)
     if header.is_damaged:

@@ -6,7 +6,7 @@ import _disk
 import numpy as np
 from _arrays import any_size, blamed, make, values
 from _pictures import layout
-from _trainlint import blame, is_known, read_data, surely, unknown
+from _trainlint import blame, is_known, lose, read_data, surely, unknown
 
 # Libraries read these, though we cannot tell them from a damaged file.
 _RARE_FORMATS = "ppm pgm pbm pnm pfm tga jp2 j2k avif heic exr hdr ico pcx dds dcm tif tiff webp gif".split()
@@ -15,6 +15,7 @@ _PHOTOGRAPHS_TRIED = 4
 _MOST_LABELS = 160
 
 _headers: dict[str, Any] = {}
+_unreadable: list[str] = []
 _pixels: dict[str, Any] = {}
 _photographs: dict[str, int] = {}
 
@@ -39,7 +40,10 @@ def header_of(path: Any) -> Any:
     if not is_known(file):
         return Header(file, unknown())
     if file not in _headers:
-        _headers[file] = read_data("image", file)
+        found = _headers[file] = read_data("image", file)
+        if surely("error" in found) and not Header(file, found).is_damaged and not _unreadable:
+            _unreadable.append(file)
+            lose(f"`{file.rpartition('/')[2]}` cannot be read: {found['error']}")
     return Header(file, _headers[file])
 
 

@@ -30,6 +30,10 @@ def plain(value: Any) -> Any:
     return value
 
 
+def _plain_cells(cells: Any) -> Any:
+    return [plain(cell) for cell in cells] if cells and isinstance(cells[0], Array) else cells
+
+
 def scalar(cell: Any, dtype: Any) -> Any:
     """A cell as indexing gives it: a number is NumPy's."""
     if not is_known(dtype):
@@ -254,7 +258,7 @@ class Index(Column):
 
     def _take(self, positions: Any) -> Any:
         labels = self._cells
-        index = index_of([labels[position] for position in positions], self._dtype)
+        index = index_of([labels[position] for position in positions] or blame([], positions), self._dtype)
         index.name = self.name
         return index
 
@@ -288,8 +292,11 @@ class Index(Column):
         if not are_known(wanted):
             return unknown()
         if wanted and isinstance(plain(wanted[0]), bool):
-            return [place for place in range(count) if wanted[place]] if len(wanted) == count else unknown()
-        positions = [plain(position) for position in wanted]
+            if len(wanted) != count:
+                return unknown()
+            # If no row passes, the test is what leads to the crash of an empty dataset.
+            return [place for place in range(count) if wanted[place]] or blame([], wanted[0])
+        positions = _plain_cells(wanted)
         if positions and (max(positions) >= count or min(positions) < -count):
             raise IndexError("positional indexers are out-of-bounds")
         return positions
@@ -311,7 +318,11 @@ class Index(Column):
             return unknown()
         if wanted and isinstance(plain(wanted[0]), bool):
             return self._by_mask(key, wanted)
-        return self._by_labels([plain(label) for label in wanted], axis)
+        labels = _plain_cells(wanted)
+        is_counted = self._is_default and labels and type(labels[0]) is int
+        if is_counted and min(labels) >= 0 and max(labels) < len(self._cells):
+            return labels
+        return self._by_labels(labels, axis)
 
     def _by_mask(self, key: Any, truths: Any) -> Any:
         own = getattr(key, "_index", self)

@@ -14,7 +14,7 @@ _MISSING = {
     *"#N/A #NA -1.#IND -1.#QNAN -NaN -nan 1.#IND 1.#QNAN <NA> N/A NA NULL NaN None n/a nan null".split(),
 }
 _TRUTHS = {"True": True, "TRUE": True, "true": True, "False": False, "FALSE": False, "false": False}
-_MOST_CELLS = 3 * MOST_ROWS
+_MOST_CELLS = 6 * MOST_ROWS
 
 
 def _numbers(texts: Any, kind: Any) -> Any:

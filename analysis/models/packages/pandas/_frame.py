@@ -126,7 +126,9 @@ class DataFrame(Labelled):
         for name in self._columns if names is None else names:
             cells = self._columns[name]._cells
             columns[name] = series_of(
-                [cells[place] for place in positions], index, self._columns[name]._dtype
+                [cells[place] for place in positions] or blame([], positions),
+                index,
+                self._columns[name]._dtype,
             )
         table = frame_of(columns, index)
         table._may_have_more = self._may_have_more

@@ -137,6 +137,10 @@ class Series(Labelled, Column):
             cells[:] = [unknown()] * len(cells)
             self._dtype = unknown(str)
             return
+        if is_known(value) and not is_listlike(value) and surely(settled([plain(value)])[1] == self._dtype):
+            for place in places:
+                cells[place] = value
+            return
         for place, cell in zip(places, cells_for(value, self._index._take(places))[0]):
             cells[place] = cell
         cells[:], dtype = settled(cells)

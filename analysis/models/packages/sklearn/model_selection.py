@@ -13,11 +13,14 @@ from sklearn.utils import _safe_indexing, check_consistent_length
 def _members(labels: Any) -> Any:
     """The positions of each label, in order of appearance, or `None` if the labels cannot be seen."""
     cells = listed(labels)
-    if not are_known(cells) or not all([isinstance(cell, (int, float, str)) for cell in cells]):
+    if not are_known(cells) or (cells and not isinstance(cells[0], (int, float, str))):
         return None
     members: Any = {}
     for position, cell in enumerate(cells):
-        members.setdefault(cell, []).append(position)
+        if cell in members:
+            members[cell].append(position)
+        else:
+            members[cell] = [position]
     return members
 
 
@@ -152,7 +155,7 @@ class KFold:
                 f"Cannot have number of splits n_splits={self.n_splits} greater than the number of samples: "
                 f"n_samples={count}."
             )
-        is_followed = surely(count * self.n_splits <= MOST_ROWS * 2)
+        is_followed = surely(count * self.n_splits <= MOST_ROWS * 5)
         folds = self._folds(count, y, groups) if is_followed else None
         return iter([self._parts(folds, fold) for fold in range(self.n_splits)])
 

@@ -18,7 +18,7 @@ class GradScaler:
     ) -> None:
         self._enabled = enabled
         self._has_scaled = False
-        # By the optimizer's id: "unscaled" or "stepped", until `update`.
+        # By the optimizer's id: "unscaled" or "stepped", until `update`. It is replaced, so that branches merge well.
         self._stages: dict[int, str] = {}
 
     def is_enabled(self) -> Any:
@@ -45,12 +45,12 @@ class GradScaler:
             )
         if surely(stage == "stepped"):
             raise RuntimeError("unscale_() is being called after step().")
-        self._stages[id(optimizer)] = "unscaled"
+        self._stages = {**self._stages, id(optimizer): "unscaled"}
 
     def step(self, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
         if surely(self._enabled) and not is_opaque(optimizer):
             self._check_step(optimizer, kwargs)
-            self._stages[id(optimizer)] = "stepped"
+            self._stages = {**self._stages, id(optimizer): "stepped"}
         return optimizer.step(*args, **kwargs)
 
     def _check_step(self, optimizer: Any, options: dict[str, Any]) -> None:

@@ -61,7 +61,7 @@ def make_dataset(
     for name in sorted(labels):
         folder, label = os.path.join(directory, name), labels[name]
         paths = _files_under(folder, is_valid) if surely(_disk.kind(folder) == "folder") else []
-        if not is_whole(paths) or len(samples) > MOST_ROWS:
+        if not is_whole(paths) or len(samples) > 3 * MOST_ROWS:
             return any_samples
         samples += [(path, label) for path in paths]
         empty += [] if paths else [name]
