@@ -50,6 +50,19 @@ _is_unsettled = False
 _has_written_blindly = False
 
 
+class Text:
+    """What the overlay holds of a text file."""
+
+    def __init__(self) -> None:
+        self.parts: list[Any] = []
+
+
+def restart() -> None:
+    """Prepares for the next command of a script, which finds what the earlier ones have written."""
+    global _working_folder
+    _working_folder = start_folder()
+
+
 def fspath(path: Any) -> Any:
     if not is_known(path):
         return blame(unknown(str), path)

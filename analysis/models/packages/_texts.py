@@ -10,13 +10,6 @@ _MAX_REMEMBERED = 100_000
 _sources: dict[str, tuple[str, str]] = {}
 
 
-class Written:
-    """What the overlay holds of a text file."""
-
-    def __init__(self) -> None:
-        self.parts: list[Any] = []
-
-
 def _decoded(real: str, encoding: Any, is_strict: bool) -> Any:
     # The default encoding of Windows depends on the machine.
     if is_strict and (encoding is not None or not _disk.WINDOWS):
@@ -32,7 +25,7 @@ def read(path: Any, encoding: Any = None, is_strict: bool = True) -> Any:
     real = _disk.require_file(path)
     if not is_known(real) or not is_known(encoding):
         content = _disk.written(path)
-        is_text = is_known(content) and isinstance(content, Written)
+        is_text = is_known(content) and isinstance(content, _disk.Text) and bool(content.parts)
         return "".join(content.parts) if is_text else blame(unknown(str), path)
     raw = _decoded(real, encoding, is_strict)
     if not is_known(raw) or (NO_DATA and not raw):

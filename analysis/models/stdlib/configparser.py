@@ -115,8 +115,7 @@ class ConfigParser(MutableMapping):
     def _options(self, section: str) -> Any:
         if section not in self._sections:
             raise NoSectionError(f"No section: {section!r}")
-        own = self._sections[section]
-        return {**own, **self._sections["DEFAULT"], **own}
+        return {**self._sections["DEFAULT"], **self._sections[section]}
 
     def _converted(self, convert: Any, section: str, option: str, *, fallback: Any) -> Any:
         if fallback is not _UNSET and not self.has_option(section, option):

@@ -4,7 +4,7 @@ from _trainlint import is_known, unknown
 
 
 class auto:
-    pass
+    value: Any = None
 
 
 def _is_member(name: str, value: Any) -> bool:
@@ -47,7 +47,8 @@ class Enum:
             if not _is_member(name, value):
                 continue
             if is_known(value) and isinstance(value, auto):
-                value = name.lower() if issubclass(cls, str) else last + 1
+                value.value = value.value or (name.lower() if issubclass(cls, str) else last + 1)
+                value = value.value
             _add_member(cls, name, value)
             last = value
         if cls.__members__:

@@ -96,7 +96,7 @@ class TextIOBase(IOBase):
 
 class StringIO(TextIOBase):
     def __init__(self, initial_value: Any = "", newline: Any = "\n") -> None:
-        self._written = _texts.Written()
+        self._written = _disk.Text()
         self._written.parts.append(initial_value or "")
 
     def getvalue(self) -> Any:
@@ -110,19 +110,16 @@ class _TextFile(TextIOBase):
         if mode[0] == "r" and "+" not in mode:
             return
         earlier = None if mode[0] in "wx" else _disk.written(name)
-        if is_known(earlier) and isinstance(earlier, _texts.Written):
+        if is_known(earlier) and isinstance(earlier, _disk.Text):
             self._written = earlier
             return
-        self._written = _texts.Written()
+        self._written = _disk.Text()
         if mode[0] in "ar" and not surely(_disk.kind(name) is None):
             self._written.parts.append(_texts.read(name, encoding, False))
         _disk.write(name, self._written)
 
     def _text(self) -> Any:
         return _texts.read(self._path, self.encoding, self.errors in (None, "strict"))
-
-
-_TextFile.__name__ = "TextIOWrapper"
 
 
 class BufferedReader(IOBase):

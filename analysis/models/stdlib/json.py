@@ -74,8 +74,8 @@ class JSONEncoder:
     def _quoted(self, text: str) -> str:
         for letter, escaped in _ESCAPES.items():
             text = text.replace(letter, escaped)
-        if self.ensure_ascii and not text.isascii():
-            text = "".join([c if c.isascii() or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in text])
+        if self.ensure_ascii and max(text, default="") > "~":
+            text = "".join([c if not 0x7F < ord(c) <= 0xFFFF else f"\\u{ord(c):04x}" for c in text])
         return f'"{text}"'
 
     def _key(self, key: Any) -> Any:

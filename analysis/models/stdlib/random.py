@@ -10,6 +10,7 @@ from _trainlint import (
     inert,
     is_known,
     is_open_ended,
+    record,
     open_ended,
     surely,
     unknown,
@@ -23,7 +24,7 @@ class Random:
         pass
 
     def seed(self, a: Any = None, version: int = 2) -> None:
-        pass
+        record("seeded")
 
     getstate = setstate = inert()
 

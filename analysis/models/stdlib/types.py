@@ -32,11 +32,11 @@ class SimpleNamespace:
     def __init__(self, /, **kwargs: Any) -> None:
         self.__dict__.update(kwargs)
 
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"'types.SimpleNamespace' object has no attribute {name!r}")
+
     def __eq__(self, other: Any) -> Any:
         return isinstance(other, SimpleNamespace) and self.__dict__ == other.__dict__
 
     def __repr__(self) -> str:
         return "namespace(" + ", ".join([f"{name}={value!r}" for name, value in self.__dict__.items()]) + ")"
-
-
-SimpleNamespace.__name__ = "types.SimpleNamespace"

@@ -32,7 +32,7 @@ def get_object(path: Any) -> Any:
     try:
         found = import_module(first) if rest else getattr(builtins, first)
         for name in rest:
-            found = _member(found, name)
+            found = getattr(found, name)
     except (ImportError, AttributeError):
         advice = "set env var HYDRA_FULL_ERROR=1 to see chained exception."
         raise InstantiationException(f"Error locating target '{path}', {advice}")
@@ -40,12 +40,6 @@ def get_object(path: Any) -> Any:
 
 
 get_class = get_method = get_static_method = get_object
-
-
-def _member(owner: Any, name: str) -> Any:
-    if is_known(owner) and type(owner) is type(os) and not hasattr(owner, name):
-        return import_module(f"{owner.__name__}.{name}")
-    return getattr(owner, name)
 
 
 def _built(node: Any, converts: bool) -> Any:

@@ -73,6 +73,7 @@ def plain(value: Any, resolves: bool) -> Any:
 
 
 class Container:
+    __others__ = "_get_flag _get_node _get_parent _metadata _set_flag _set_parent"
     _content: Any
     _flags: dict[str, Any]
     _key: Any
@@ -148,6 +149,8 @@ class Container:
 
 
 class DictConfig(Container, MutableMapping):
+    __others__ = "items_ex"
+
     def _copied(self, source: Any) -> Any:
         return dict(source) if is_known(source) else open_ended({})
 

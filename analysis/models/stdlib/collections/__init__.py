@@ -1,6 +1,6 @@
 from typing import Any
 
-from _trainlint import import_module, is_known, shallow_copy, unknown
+from _trainlint import here, import_module, is_known, shallow_copy, unknown
 
 # Python 3.10 dropped these aliases of `collections.abc`.
 _MOVED = "Callable Container Hashable Iterable Iterator Mapping MutableMapping MutableSet Sequence Set Sized"
@@ -67,5 +67,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MOVED.split():
         return unknown()
     if import_module("_releases").at_least("python", 3, 10):
-        raise AttributeError(f"module 'collections' has no attribute {name!r}")
+        error: Any = AttributeError(f"module 'collections' has no attribute {name!r}")
+        error._facts = {"notes": [[here(), f"since Python 3.10 it is only `collections.abc.{name}`"]]}
+        raise error
     return getattr(import_module("collections.abc"), name)
