@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from _arrays import Array, blamed
 from _rows import are_known, array_of, is_whole, listed
-from _trainlint import is_known, numpy_scalar, surely, unknown
+from _trainlint import blame, is_known, numpy_scalar, surely, unknown
 
 NAN = float("nan")
 _DTYPES = {int: "int64", float: "float64", bool: "bool"}

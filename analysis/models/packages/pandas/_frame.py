@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from _arrays import Array, blamed, make
 from _rows import MOST_ROWS, are_known, array_of, is_whole, listed
-from _trainlint import is_known, sequence, surely, unknown
+from _trainlint import blame, is_known, sequence, surely, unknown
 from pandas._column import NAN, Index, as_index, counting, index_of, is_listlike, plain
 from pandas._labelled import Labelled, in_place
 from pandas._series import Series, cells_for, series_of

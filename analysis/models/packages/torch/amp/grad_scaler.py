@@ -18,7 +18,8 @@ class GradScaler:
     ) -> None:
         self._enabled = enabled
         self._has_scaled = False
-        # By the optimizer's id: "unscaled" or "stepped", until `update`. It is replaced, so that branches merge well.
+        # By the optimizer's id: "unscaled" or "stepped", until `update`.
+        # It is replaced and never changed, so that the arms of a test merge well.
         self._stages: dict[int, str] = {}
 
     def is_enabled(self) -> Any:
