@@ -6,7 +6,7 @@ from _arrays import any_size, count, has_items, items
 from _arrays.contents import is_worth_keeping, known_items
 from _arrays.scalars import FUNCTIONS, NAN, cast
 from _arrays.shapes import broadcast, is_fixed, lanes, replaced, strides_of, walk
-from _trainlint import is_known, surely, unknown
+from _trainlint import blame, is_known, surely, unknown
 
 # The most multiplications that are done for a product of matrices.
 _PRODUCT_WORK = 4096
@@ -189,10 +189,20 @@ def has_negative(array: Any) -> bool:
     return bool(flat) and min(flat) < 0
 
 
+def _count_of_bins(array: Any, least: Any) -> Any:
+    """A label that was not masked out makes more bins than a confusion matrix has."""
+    from _arrays import values
+
+    greatest = values.reached(array)
+    if greatest is None or not surely(greatest >= least):
+        return unknown(int, least if is_known(least) else 0)
+    return blame(unknown(int, int(greatest) + 1), greatest)
+
+
 def bincount(array: Any, weights: Any, least: Any, dtype: Any) -> Any:
     flat = known_items(array)
     if flat is None or not is_known(least):
-        return vector(array, "bincount", None, dtype, unknown(int, least if is_known(least) else 0))
+        return vector(array, "bincount", None, dtype, _count_of_bins(array, least))
     length = max(max(flat) + 1 if flat else 0, least)
     amounts = [1] * len(flat) if weights is None else items(weights)
     if amounts is None or not is_worth_keeping((length,), 64 * len(flat)):

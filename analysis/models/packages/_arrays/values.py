@@ -12,59 +12,18 @@ from _arrays import WRITES_KEPT, Array, any_item, as_of
 from _arrays.contents import as_compared, known_items
 from _arrays.scalars import COMPARISONS, FUNCTIONS, INTEGER_RANGES, cast
 from _arrays.shapes import is_fixed
-from _trainlint import is_known, is_opaque, shallow_copy, steps, surely
+from _arrays.value_sets import Values, among, between, is_constant, loosened, union, with_range, with_rows
+from _trainlint import from_file, is_known, is_opaque, steps, surely
 
 _DEPTH = 120
 _MEMBERS = 1024
+# The most files that a number carries.
+_FILES = 20
+# Dtypes in which no label wraps round.
+_WIDE = {"int32", "int64", "float32", "float64"}
 # A slice that is shorter than this is more likely to choose channels or columns than to crop.
 _SHORTEST_CROP = 16
 _NUMBERS = {"bool", "float16", "bfloat16", "float32", "float64", *INTEGER_RANGES}
-
-
-class Values:
-    # The values in order, or `None` for a range.
-    members: Any = None
-    low: Any
-    high: Any
-    # Whether the members, or both ends of the range, do occur: in some sample, for some draw.
-    occur = True
-    # Whether nothing else occurs.
-    is_whole = True
-    # Whether they occur in this very array, not only in one like it.
-    is_exact = False
-    # Whether every channel holds the same, as in a grey image that is read as a coloured one.
-    is_grey = False
-    _rows: Any = None
-    _files: Any = ()
-    _root: Any = None
-
-    def files(self, test: Any = None) -> list[str]:
-        """The files that hold a member that passes the test. Of a range, all files."""
-        found: dict[str, None] = {}
-        for index, paths in enumerate(self._files):
-            if test is None or self._rows is None or surely(test(self._rows[index])):
-                for path in paths:
-                    found[path] = None
-        return list(found)
-
-
-def among(members: Any, path: Any = None, *, occur: bool = True, is_grey: bool = False) -> Any:
-    """Just these values, as the file at that path holds them."""
-    found = _table(Values(), list(members))
-    if found is not None:
-        found._files = [() if path is None else (path,)] * len(found._rows)
-        found._root = object()
-        found.occur = found.is_exact = occur
-        found.is_grey = is_grey
-    return found
-
-
-def between(low: Any, high: Any, path: Any = None, *, occur: bool = False) -> Any:
-    found = _range(Values(), low, high)
-    if found is not None:
-        found._files = [() if path is None else (path,)]
-        found.occur = occur
-    return found
 
 
 def of(array: Any) -> Any:
@@ -77,12 +36,15 @@ def mapped(array: Any, function: Any) -> Any:
     found = of(array)
     if found is None or found._rows is None:
         return None
-    return _table(found, [function(row) for row in found._rows])
+    return with_rows(found, [function(row) for row in found._rows])
 
 
 def pooled(arrays: Any) -> Any:
     """The values of a batch that stands for all of these arrays."""
-    return _loosened(_union([of(array) for array in arrays]), is_exact=False)
+    found = loosened(union([of(array) for array in arrays]), is_exact=False)
+    if found is not None:
+        found.is_batch = True
+    return found
 
 
 def some_item(array: Any) -> Any:
@@ -104,71 +66,40 @@ def first_beyond(array: Any, low: Any, high: Any) -> Any:
     return None
 
 
-def _table(like: Any, rows: Any) -> Any:
-    if not rows or not is_fixed(rows) or any([row != row for row in rows]):
+def reached(array: Any) -> Any:
+    """A value that some item surely reaches, carrying the files that cause it, or `None`.
+
+    It sees through a sum such as `classes * label + prediction`, of which one part occurs and the other is
+    bounded.
+    """
+    found, made = of(array), array._made
+    if found is not None and found.occur:
+        return _with_files(found.high, found)
+    if made is None or not is_known(made[0]) or not _is_unchanged(array):
         return None
-    found = shallow_copy(like)
-    found._rows = rows
-    found.members = sorted(set(rows))
-    found.low, found.high = found.members[0], found.members[-1]
-    return found
-
-
-def _range(like: Any, one: Any, other: Any) -> Any:
-    if not is_known(one) or not is_known(other) or one != one or other != other:
+    parts = made[1]
+    if not all([surely(isinstance(part, Array)) and _is_unchanged(part) for part in parts]):
         return None
-    found = shallow_copy(like)
-    found._rows = found.members = found._root = None
-    found.low, found.high = min(one, other), max(one, other)
-    found.is_exact = False
-    return found
-
-
-def _loosened(found: Any, *, occur: bool = True, is_whole: bool = True, is_exact: bool = True) -> Any:
-    """The values after their pixels have moved, with no more certainty than is given."""
-    if found is None:
+    if made[0] in ("reshape", "convert", "clone", "to") and surely(array._dtype in _WIDE):
+        return reached(parts[0])
+    if made[0] != "add" or not surely(array._dtype in _WIDE):
         return None
-    found = shallow_copy(found)
-    found._root = object()
-    found.occur = found.occur and occur
-    found.is_whole = found.is_whole and is_whole
-    found.is_exact = found.is_exact and is_exact and found.occur and found.is_whole
-    return found if found.occur or found.is_whole else None
+    first, second = of(parts[0]), of(parts[1])
+    for one, other in ((first, second), (second, first)):
+        if one is not None and other is not None and one.occur and other.is_whole:
+            return _with_files(one.high + other.low, one)
+    return None
 
 
-def _is_constant(found: Any) -> bool:
-    return found.is_whole and found.low == found.high
+def _is_unchanged(array: Any) -> bool:
+    owner = array if array._base is None else array._base
+    return surely(owner._writes == ())
 
 
-def _union(parts: Any) -> Any:
-    """What occurs outranks what only may, so parts of the second kind are dropped unless they add nothing."""
-    present = [part for part in parts if part is not None]
-    kept = [part for part in present if part.occur] or present
-    if not kept:
-        return None
-    found = shallow_copy(kept[0])
-    if any([part._rows is None for part in kept]):
-        found._files = [paths for part in kept for paths in part._files]
-        found = _range(found, min([part.low for part in kept]), max([part.high for part in kept]))
-    else:
-        holders: dict[Any, list[str]] = {}
-        for part in kept:
-            for row, paths in zip(part._rows, part._files):
-                holders.setdefault(row, []).extend(paths)
-        found._files = list(holders.values())
-        found = _table(found, list(holders))
-    found.is_whole = len(present) == len(parts) and all([_covers(found, part) for part in present])
-    found.is_exact = found.is_whole and all([part.is_exact for part in parts])
-    found.is_grey = all([part.is_grey for part in kept]) and len(kept) == 1
-    return found
-
-
-def _covers(found: Any, part: Any) -> bool:
-    if not part.is_whole or part.occur:
-        return part.is_whole
-    if found.members is None:
-        return found.low <= part.low and part.high <= found.high
-    return part.members is not None and set(part.members) <= set(found.members)
+def _with_files(value: Any, found: Any) -> Any:
+    for path in found.files(lambda member: member == found.high)[:_FILES]:
+        value = from_file(value, path)
+    return value
 
 
 def _at(array: Any, time: Any, depth: int) -> Any:
@@ -227,7 +158,7 @@ def _item_by_item(array: Any, operands: Any, read: Any, operation: Any = None) -
     ]
     if any([part is None and operand is not None for part, operand in zip(parts, operands)]):
         return _bounded(array, operation, parts)
-    varying = [part for part in parts if part is not None and not _is_constant(part)]
+    varying = [part for part in parts if part is not None and not is_constant(part)]
     lead: Any = varying[0] if varying else parts[0]
     function = FUNCTIONS[operation]
 
@@ -236,19 +167,19 @@ def _item_by_item(array: Any, operands: Any, read: Any, operation: Any = None) -
         return cast(function(*row), array._dtype)
 
     if lead._rows is not None and all([part._root is lead._root for part in varying]):
-        return _table(lead, [apply(index, row) for index, row in enumerate(lead._rows)])
+        return with_rows(lead, [apply(index, row) for index, row in enumerate(lead._rows)])
     if len(varying) == 1 and _keeps_order(array, operation, lead, parts):
         one, other = apply(0, lead.low), apply(0, lead.high)
         if operation not in COMPARISONS:
-            return _range(lead, one, other)
-        return _loosened(among({one, other}, occur=lead.occur), is_whole=lead.is_whole, is_exact=False)
+            return with_range(lead, one, other)
+        return loosened(among({one, other}, occur=lead.occur), is_whole=lead.is_whole, is_exact=False)
     return _bounded(array, operation, parts)
 
 
 def _entry(part: Any, lead: Any, index: int, own: Any) -> Any:
     if part is None or part is lead:
         return None if part is None else own
-    return part.low if _is_constant(part) else part._rows[index]
+    return part.low if is_constant(part) else part._rows[index]
 
 
 def _keeps_order(array: Any, operation: str, lead: Any, parts: Any) -> bool:
@@ -274,8 +205,8 @@ def _bounded(array: Any, operation: str, parts: Any) -> Any:
         return among([False, True], occur=False)
     if operation in ("where", "masked_fill"):
         choices = [parts[1], parts[2]] if operation == "where" else [parts[0], parts[2]]
-        return _union([_loosened(part, occur=False) for part in choices])
-    if operation == "clamp" and all([part is not None and _is_constant(part) for part in parts[1:]]):
+        return union([loosened(part, occur=False) for part in choices])
+    if operation == "clamp" and all([part is not None and is_constant(part) for part in parts[1:]]):
         return between(parts[1].low, parts[2].low)
     return _LIMITS.get(operation)
 
@@ -288,11 +219,14 @@ def _same(array: Any, operands: Any, read: Any) -> Any:
 
 
 def _moved(array: Any, operands: Any, read: Any) -> Any:
-    return _loosened(_same(array, operands, read))
+    found = loosened(_same(array, operands, read))
+    if found is not None and found.is_batch:
+        found.is_batch = array._made[0] == "reshape" and surely(array._shape[:1] == operands[0]._shape[:1])
+    return found
 
 
 def _cropped(array: Any, operands: Any, read: Any) -> Any:
-    return _loosened(_same(array, operands, read), is_exact=False)
+    return loosened(_same(array, operands, read), is_exact=False)
 
 
 def _drawn(array: Any, operands: Any, read: Any) -> Any:
@@ -302,29 +236,29 @@ def _drawn(array: Any, operands: Any, read: Any) -> Any:
 def _resized(array: Any, operands: Any, read: Any) -> Any:
     found = _cropped(array, operands, read)
     interpolation = operands[1]
-    if found is None or surely(interpolation == "nearest") or _is_constant(found):
+    if found is None or surely(interpolation == "nearest") or is_constant(found):
         return found
     if not is_known(interpolation):
         return None
-    blended = _range(found, found.low, found.high)
+    blended = with_range(found, found.low, found.high)
     # Kernels with negative lobes overshoot.
-    return _loosened(blended, is_whole=interpolation in ("bilinear", "linear", "trilinear", "area"))
+    return loosened(blended, is_whole=interpolation in ("bilinear", "linear", "trilinear", "area"))
 
 
 def _warped(array: Any, operands: Any, read: Any) -> Any:
-    return _loosened(_resized(array, operands, read), is_whole=False)
+    return loosened(_resized(array, operands, read), is_whole=False)
 
 
 def _padded(array: Any, operands: Any, read: Any) -> Any:
     found = read(operands[0])
     filling = read(operands[1]) if len(operands) > 1 else None
     if filling is not None:
-        filling = _loosened(_table(filling, [cast(filling.low, array._dtype)]), occur=False)
-    return _loosened(_union([found, filling])) if found is not None and found.occur else None
+        filling = loosened(with_rows(filling, [cast(filling.low, array._dtype)]), occur=False)
+    return loosened(union([found, filling])) if found is not None and found.occur else None
 
 
 def _joined(array: Any, operands: Any, read: Any) -> Any:
-    return _loosened(_union([read(operand) for operand in operands if isinstance(operand, Array)]))
+    return loosened(union([read(operand) for operand in operands if isinstance(operand, Array)]))
 
 
 def _merged(array: Any, operands: Any, read: Any) -> Any:
@@ -337,7 +271,7 @@ def _merged(array: Any, operands: Any, read: Any) -> Any:
         second.high,
         second.occur,
     )
-    return _loosened(_union([_loosened(part, occur=is_alike) for part in (first, second)]), is_exact=False)
+    return loosened(union([loosened(part, occur=is_alike) for part in (first, second)]), is_exact=False)
 
 
 def _selected(array: Any, operands: Any, read: Any) -> Any:
@@ -349,7 +283,7 @@ def _selected(array: Any, operands: Any, read: Any) -> Any:
     chooser = read(operands[1]) if len(operands) == 2 else None
     table = known_items(source)
     if chooser is None or chooser._rows is None:
-        return _loosened(found, occur=False)
+        return loosened(found, occur=False)
     if surely(operands[1]._dtype == "bool"):
         return _filtered(found, chooser)
     if (
@@ -357,51 +291,55 @@ def _selected(array: Any, operands: Any, read: Any) -> Any:
         and len(source._shape) == 1
         and -len(table) <= chooser.low <= chooser.high < len(table)
     ):
-        return _table(chooser, [table[int(row)] for row in chooser._rows])
-    return _loosened(found, occur=False)
+        return with_rows(chooser, [table[int(row)] for row in chooser._rows])
+    return loosened(found, occur=False)
 
 
 def _filtered(found: Any, mask: Any) -> Any:
     if found is None or found._root is not mask._root:
-        return _loosened(found, occur=False)
+        return loosened(found, occur=False)
     kept = [index for index, is_kept in enumerate(mask._rows) if is_kept]
-    chosen = _table(found, [found._rows[index] for index in kept])
+    chosen = with_rows(found, [found._rows[index] for index in kept])
     if chosen is not None:
         chosen._files = [found._files[index] for index in kept]
-    return _loosened(chosen)
+    return loosened(chosen)
 
 
 def _sliced(before: Any, after: Any, found: Any) -> Any:
     """Values still occur after a crop, for some draw, but not after a choice of channels that may differ."""
-    if found is None or _is_constant(found):
+    if found is None or is_constant(found):
         return found
     if not is_fixed(before) or not is_fixed(after):
-        return _loosened(found, occur=False)
+        return loosened(found, occur=False)
+    if found.is_batch and after == before[1:]:
+        sample = loosened(found)
+        sample.is_batch = False
+        return sample
     old = [size for size in before if size != 1]
     new = [size for size in after if size != 1]
     if old == new or (found.is_grey and new == [size for size in old if size != 3]):
-        return _loosened(found)
+        return loosened(found)
     is_crop = len(old) == len(new) and all([a == b or b >= _SHORTEST_CROP for a, b in zip(old, new)])
-    return _loosened(found, occur=is_crop, is_exact=False)
+    return loosened(found, occur=is_crop, is_exact=False)
 
 
 def _assigned(array: Any, operands: Any, read: Any) -> Any:
     """After `array[index] = value`. Masks and whole arrays have operations of their own."""
-    written = _loosened(read(operands[1]), occur=False)
+    written = loosened(read(operands[1]), occur=False)
     if written is not None and written._rows is not None:
-        written = _table(written, [cast(row, array._dtype) for row in written._rows])
-    return _loosened(_union([_loosened(read(operands[0]), occur=False), written]))
+        written = with_rows(written, [cast(row, array._dtype) for row in written._rows])
+    return loosened(union([loosened(read(operands[0]), occur=False), written]))
 
 
 def _filled(array: Any, operands: Any, read: Any) -> Any:
     """The last operand is the value, which is broadcast."""
-    return _loosened(_item_by_item(array, operands[-1:], read, "to"))
+    return loosened(_item_by_item(array, operands[-1:], read, "to"))
 
 
 def _extreme(array: Any, operands: Any, read: Any) -> Any:
     found = read(operands[0])
     if found is None or not found.is_exact or not surely(array._shape == ()):
-        return _loosened(found, occur=False)
+        return loosened(found, occur=False)
     is_greatest = array._made[0] in ("max", "any")
     return among([cast(found.high if is_greatest else found.low, array._dtype)])
 
@@ -410,6 +348,11 @@ def _truth(array: Any, operands: Any, read: Any) -> Any:
     if surely(operands[0]._dtype == "bool"):
         return _extreme(array, operands, read)
     return among([False, True], occur=False)
+
+
+def _place(array: Any, operands: Any, read: Any) -> Any:
+    """An index along the axis that is the second operand."""
+    return between(0, operands[0]._shape[operands[1]] - 1) if len(operands) == 2 else None
 
 
 def _fraction(array: Any, operands: Any, read: Any) -> Any:
@@ -439,6 +382,7 @@ _RULES = {
     "merge": _merged,
     "getitem": _selected,
     "setitem": _assigned,
+    "argmax": _place,
     "softmax": _fraction,
     "one_hot": _indicator,
 }

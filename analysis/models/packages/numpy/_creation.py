@@ -5,7 +5,7 @@ from typing import Any
 from _arrays import SMALL, Array, any_size, items, make, moves, share
 from _arrays.contents import LONG, any_items, fill, identity, is_worth_keeping, progression, spaced
 from _arrays.layout import Layout
-from _arrays.shapes import as_size, is_listed, spread
+from _arrays.shapes import as_size, is_listed, replaced, spread
 from _releases import at_least
 from _trainlint import is_known, is_opaque, is_outcome, surely, unknown
 from numpy._dtypes import name_of, promote
@@ -42,7 +42,8 @@ def _from_data(data: Any, dtype: Any) -> Any:
         if not isinstance(each, ndarray):
             _converted(each)
     kind = _inferred_dtype(layout) if dtype is None else name_of(dtype)
-    shape = layout.shape
+    # With a list of fields as the dtype, a tuple is one item.
+    shape = unknown() if surely(isinstance(dtype, list)) else layout.shape
     if layout.clash is not None:
         outer, first, second = layout.clash
         if dtype is not None and not surely(kind != "object") or not at_least("numpy", 1, 24):
@@ -58,7 +59,7 @@ def _from_data(data: Any, dtype: Any) -> Any:
         )
     operation = "stack" if layout.arrays and not layout.kinds else "tensor"
     result = make(ndarray, operation, tuple(layout.arrays), shape, kind)
-    result._items = layout.items_as(kind)
+    result._items = layout.items_as(kind) if is_known(shape) else None
     if layout.is_learned:
         result._is_learned = True
     return result
@@ -220,6 +221,14 @@ def meshgrid(*vectors: Any, indexing: Any = "xy") -> Any:
     ]
 
 
+@function("ix_")
+def open_grid(*vectors: Any) -> Any:
+    """Each vector along an axis of its own."""
+    arrays = [array_of(each) for each in vectors]
+    arrays = [each.nonzero()[0] if each._dtype == "bool" else each for each in arrays]
+    return tuple([each.reshape(replaced((1,) * len(arrays), axis, -1)) for axis, each in enumerate(arrays)])
+
+
 @function("indices")
 def indices(dimensions: Any, dtype: Any = int) -> Any:
     shape = shape_of(dimensions)
@@ -241,11 +250,7 @@ class _Grid:
             return vectors[0]
         if not self._is_open:
             return array(moves.grid(vectors, False))
-        rank = len(vectors)
-        return [
-            each.reshape([-1 if axis == own else 1 for axis in range(rank)])
-            for own, each in enumerate(vectors)
-        ]
+        return list(open_grid(*vectors))
 
 
 function("mgrid")(_Grid(False))

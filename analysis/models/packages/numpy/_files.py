@@ -5,7 +5,7 @@ from typing import Any
 import _disk
 from _arrays import SMALL, make, values
 from _arrays.scalars import cast
-from _trainlint import is_known, is_opaque, read_data, surely, unknown
+from _trainlint import is_known, is_opaque, lose, read_data, surely, unknown
 from numpy._creation import array
 from numpy._dtypes import name_of
 from numpy._ndarray import array_of, function, ndarray
@@ -102,8 +102,10 @@ def load(file: Any, mmap_mode: Any = None, allow_pickle: Any = False, **options:
         is_plain = surely(str(file)[-4:] == ".npy")
         return make(ndarray, "read", (path,), unknown(), unknown(str)) if is_plain else unknown()
     header = read_data("npy", path)
-    if not is_known(header) or "error" in header:
+    if not is_known(header):
         return unknown()
+    if "error" in header:
+        return lose(f"`{path.rpartition('/')[2]}` cannot be read: {header['error']}")
     if "arrays" not in header:
         return _stored_array(header, path, "npy-values", allow_pickle)
     members = header["arrays"]

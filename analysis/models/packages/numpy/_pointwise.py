@@ -193,7 +193,8 @@ def _define_operator(operation: str, name: str, symbol: str) -> None:
 
 
 def _with_foreign(array: Any, other: Any, operation: str, symbol: str) -> Any:
-    if surely(other is None) or (operation in ("mul", "sub") and surely(isinstance(other, Array))):
+    is_tensor = surely(isinstance(other, Array)) and surely(other.ndim > 0) and surely(array.ndim > 0)
+    if surely(other is None) or (operation in ("mul", "sub") and is_tensor):
         kinds = "'float' and 'NoneType'" if other is None else "'numpy.ndarray' and 'Tensor'"
         raise TypeError(f"unsupported operand type(s) for {symbol}: {kinds}")
     return foreign_result(array, other)

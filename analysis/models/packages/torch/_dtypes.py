@@ -34,6 +34,8 @@ _DEVICE_TYPES = (
 
 
 class dtype:
+    __others__ = "to_complex to_real"
+
     def __init__(self, name: str) -> None:
         self._name = name
         self.itemsize = _TABLE[name][0]
@@ -82,6 +84,8 @@ def promote(first: Any, second: Any) -> Any:
 
 
 class device:
+    __others__ = ""
+
     def __init__(self, type: Any, index: Any = None) -> None:
         self.type: Any = unknown(str)
         self.index: Any = unknown()

@@ -149,7 +149,7 @@ def getitem(tensor: Any, index: Any) -> Any:
 
 @method("__setitem__")
 def setitem(tensor: Any, index: Any, value: Any) -> None:
-    if is_opaque(value):
+    if is_opaque(value) or (type_name(value) == "numpy.ndarray" and not surely(value.ndim > 0)):
         value = any_tensor()
     elif not isinstance(value, (Tensor, int, float)):
         raise TypeError(f"can't assign a {type_name(value)} to a {tensor.type()}")

@@ -203,9 +203,13 @@ def _define_operator(operation: str, name: str) -> None:
             return binary(operation, self, any_tensor())
         if isinstance(other, Array) and type(other).__name__ == "ndarray":
             return _with_numpy(operation, self, other)
+        if operation == "mul" and isinstance(other, (list, tuple)):
+            return other * self.__index__()
         return NotImplemented
 
     def reflected(self: Any, other: Any) -> Any:
+        if operation == "mul" and surely(isinstance(other, (list, tuple))):
+            return other * self.__index__()
         other = operand_of(other)
         return NotImplemented if other is None else binary(operation, other, self)
 
@@ -224,6 +228,8 @@ def _with_numpy(operation: str, tensor: Any, array: Any) -> Any:
     from numpy._pointwise import binary as numpy_binary
     from torch._creation import from_numpy
 
+    if not surely(array.ndim > 0):
+        return binary(operation, tensor, any_tensor())
     if operation in _GIVES_BOOL:
         return unknown()
     return from_numpy(numpy_binary(operation, tensor.numpy(), array))
