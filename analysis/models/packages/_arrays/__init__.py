@@ -22,7 +22,7 @@ cannot say how. `numpy.asarray` takes any `Array`, and any object with `__array_
 
 from typing import Any
 
-from _trainlint import blame, here, is_known, merge, shallow_copy, steps, surely, unknown
+from _trainlint import blame, bounds, here, is_known, merge, shallow_copy, steps, surely, unknown
 
 # The most items that are worked out for an array that is larger than all that it was made from.
 SMALL = 256
@@ -33,6 +33,7 @@ LOST = False
 # Older writes to an array's memory are forgotten, and with them the values that it had then.
 WRITES_KEPT = 128
 
+_CARRYING = ("stack", "to", "contiguous", "reshape")
 _ITEM_KINDS = {"flo": float, "bfl": float, "int": int, "uin": int, "boo": bool, "str": str}
 
 
@@ -217,8 +218,11 @@ def failure(error: Any, rule: str, *sides: Any) -> Any:
     notes = []
     for side in sides:
         if surely(isinstance(side, Array)) and side._made is not None:
-            for array in _typed(side) if rule == "dtype-mismatch" else [side]:
-                notes.append([mark(array), f"this has {_aspect(side, rule)}"])
+            for array in _deciding(side, rule):
+                notes.append([mark(array), f"this {_aspect(side, rule)}"])
+            sample = sample_of(side) if rule == "shape-mismatch" else None
+            if sample is not None:
+                notes.append([mark(sample), f"each sample {_aspect(sample, rule)}"])
             # An error that quotes no size must still lead to where the sizes came from.
             if rule == "shape-mismatch" and surely("dimensions" in str(error)) and is_known(side._shape):
                 blamed(error, *side._shape)
@@ -232,23 +236,53 @@ def blamed(error: Any, *sources: Any) -> Any:
     return error
 
 
-def _typed(array: Any) -> Any:
-    """Where its dtype could be chosen: the earliest array of each library that led to it with that dtype."""
+def sample_of(array: Any) -> Any:
+    """If the array is a batch as the loader gave it, or nearly, its first sample. Else `None`."""
+    is_inside = False
+    for _ in range(8):
+        made = array._made
+        if not surely(isinstance(made, tuple)) or not surely(len(made[1]) > 0):
+            break
+        is_passed = surely(made[0] in ("convert", "clone")) or (
+            not is_inside and surely(made[0] in _CARRYING)
+        )
+        if not is_passed or not surely(isinstance(made[1][0], Array)):
+            break
+        is_inside = is_inside or made[0] == "stack"
+        array = made[1][0]
+    return array if is_inside else None
+
+
+def _deciding(array: Any, rule: str) -> Any:
+    """The arrays at which to point for what is wrong with this one."""
+    if rule == "dtype-mismatch":
+        return _earliest(array, "_dtype")[:2]
+    is_left_behind = rule == "device-mismatch" and surely(array._device == "cpu")
+    return _earliest(array, "_device") if is_left_behind else [array]
+
+
+def _earliest(array: Any, attribute: str) -> Any:
+    """Where its dtype or device could be chosen: the first array of each library that had it on the way."""
     earliest = {type(array): array}
     for _ in range(40):
         operands = array._made[1]
         source: Any = operands[0] if surely(len(operands) > 0) else None
-        if not surely(isinstance(source, Array)) or not surely(source._dtype == array._dtype):
+        if not surely(isinstance(source, Array)) or not surely(
+            getattr(source, attribute, None) == getattr(array, attribute)
+        ):
             break
         if not surely(isinstance(source._made, tuple)):
             break
         array = earliest[type(source)] = source
-    return list(earliest.values())[:2]
+    return list(earliest.values())
 
 
 def _aspect(array: Any, rule: str) -> str:
     if rule == "dtype-mismatch":
-        return f"the dtype {array._dtype}"
+        return f"has the dtype {array._dtype}"
     if rule == "device-mismatch":
-        return f"the device {array._device}"
-    return f"the shape {array._shape}"
+        return "is on the CPU" if surely(array._device == "cpu") else "is on the GPU"
+    shape = array._shape
+    if is_known(shape) and len(shape) == 1 and not is_known(shape[0]) and surely(shape[0] > 1):
+        return f"has at least {int(bounds(shape[0])[0])} items"
+    return f"has the shape {shape}"

@@ -253,7 +253,9 @@ def _padded(array: Any, operands: Any, read: Any) -> Any:
     found = read(operands[0])
     filling = read(operands[1]) if len(operands) > 1 else None
     if filling is not None:
-        filling = loosened(with_rows(filling, [cast(filling.low, array._dtype)]), occur=False)
+        # A third operand says that the border of an image is surely there.
+        is_shown = len(operands) > 2 and surely(operands[2])
+        filling = loosened(with_rows(filling, [cast(filling.low, array._dtype)]), occur=is_shown)
     return loosened(union([found, filling])) if found is not None and found.occur else None
 
 

@@ -136,7 +136,10 @@ def padded(image: Any, height: Any, width: Any, fill: Any) -> Any:
     """To that size. `fill` is `None` if the border is copied from the image."""
     if fill is not None and surely(isinstance(fill, (tuple, list))):
         fill = fill[0] if surely(len(set(fill)) == 1) else unknown()
-    return step(image, "pad", (fill,), (height, width))
+    old_height, old_width = size_of(image)
+    return step(
+        image, "pad", (fill, surely(height > old_height) or surely(width > old_width)), (height, width)
+    )
 
 
 def cropped(image: Any, top: Any, left: Any, height: Any, width: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from _arrays import Array, blamed
 from _rows import are_known, array_of, is_whole, listed
-from _trainlint import blame, is_known, numpy_scalar, surely, unknown
+from _trainlint import blame, here, is_known, numpy_scalar, surely, unknown
 
 NAN = float("nan")
 _DTYPES = {int: "int64", float: "float64", bool: "bool"}
@@ -200,7 +200,7 @@ class Column:
         return array_of([NAN if cell is None else cell for cell in distinct], self._dtype)
 
     def nunique(self) -> Any:
-        return len(set(self._present()))
+        return blame(len(set(self._present())), here())
 
     def isin(self, values: Any) -> Any:
         wanted = listed(values)
@@ -219,7 +219,7 @@ class Column:
 
     def _extreme(self, choose: Any) -> Any:
         present = self._present()
-        return scalar(choose(present), self._dtype) if surely(len(present) > 0) else unknown()
+        return blame(scalar(choose(present), self._dtype), here()) if surely(len(present) > 0) else unknown()
 
     def max(self) -> Any:
         return self._extreme(max)

@@ -2,7 +2,7 @@ from collections import namedtuple
 from typing import Any
 
 import numpy as np
-from _arrays import Array, blamed, make
+from _arrays import Array, blamed, failure, make
 from _rows import MOST_ROWS, are_known, array_of, is_whole, listed
 from _trainlint import blame, is_known, sequence, surely, unknown
 from pandas._column import NAN, Index, as_index, counting, index_of, is_listlike, plain
@@ -229,6 +229,8 @@ class DataFrame(Labelled):
         if not self._columns or surely(len(self._index) == 0):
             return self._start_with(key, value)
         is_many = not isinstance(key, (str, int))
+        if is_many and surely(isinstance(value, Array)) and surely(value._shape[1:] not in ((), (len(key),))):
+            raise failure(ValueError("Columns must be same length as key"), "shape-mismatch", value)
         columns = dict(self._columns)
         for name in key if is_many else [key]:
             columns[name] = self._column(unknown() if is_many else value, self._index)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _arrays import Array, any_size, share, values
+from _arrays import Array, any_size, mark, share, values
 from _arrays.contents import LONG, cast_items, fill, identity, is_worth_keeping, progression, spaced
 from _arrays.layout import Layout
 from _arrays.scalars import cast
@@ -60,11 +60,13 @@ def from_numpy(array: Any) -> Any:
     if type_name(array) != "numpy.ndarray":
         raise TypeError(f"expected np.ndarray (got {type_name(array)})")
     if surely(array._is_reversed):
-        raise ValueError(
+        error: Any = ValueError(
             "At least one stride in the given numpy array is negative, and tensors with negative strides "
             "are not currently supported. (You can probably work around this by making a copy of your "
             "array  with array.copy().) "
         )
+        error._facts = {"notes": [[mark(array), "this array is a reversed view"]]}
+        raise error
     result = derive("convert", (array,), array._shape, _numpy_dtype(array), "cpu")
     result._is_learned = array._is_learned
     return share(result, array)

@@ -78,6 +78,13 @@ class Normalize(ImageOnlyTransform):
         self.mean, self.std = blame(mean, self._name), blame(std, self._name)
         self.max_pixel_value, self.normalization = blame(max_pixel_value, self._name), normalization
 
+    def _run(self, data: Any, targets: Any, is_forced: Any = False) -> Any:
+        if surely(type(data.get("image")).__name__ == "Tensor") and before("albumentations", 1, 4):
+            error = AttributeError("'Tensor' object has no attribute 'astype'")
+            _pictures.note_transform(error, self._name)
+            raise error
+        return super()._run(data, targets, is_forced)
+
     def _on_image(self, image: Any, choice: Any) -> Any:
         if self.normalization != "standard":
             return image._derive("scale", (image,), image._shape, "float32")

@@ -3,8 +3,9 @@ from typing import Any
 
 import _pictures
 import numpy as np
-from _arrays import any_size, blamed, failure, values
+from _arrays import any_size, blamed, failure, mark, values
 from _pictures import size_of, step
+from _releases import before
 from _trainlint import blame, is_known, surely, unknown
 from PIL import Image
 from torch._dtypes import name_of
@@ -82,7 +83,8 @@ def _channels_first(pic: Any) -> Any:
             ValueError(f"pic should be 2/3 dimensional. Got {len(shape)} dimensions."), "shape-mismatch", pic
         )
     else:
-        channels = 1 if len(shape) == 2 else shape[2]
+        single = blame(1, pic.mode if isinstance(pic, Image.Image) else mark(pic))
+        channels = single if len(shape) == 2 else shape[2]
     dtype = "int16" if isinstance(pic, Image.Image) and surely(pic._dtype == "uint16") else pic._dtype
     return derive("permute", (pic,), (channels, *size_of(pic)), dtype, "cpu")
 
@@ -126,6 +128,9 @@ def to_pil_image(pic: Any, mode: Any = None) -> Any:
         )
     if isinstance(pic, Tensor) and surely(pic._dtype in INEXACT) and mode != "F":
         pic = derive("to", (derive("mul", (pic, 255), shape),), shape, "uint8")
+    is_float = pic._dtype == "float64" or (pic._dtype == "float32" and channels > 1)
+    if surely(pic._dtype == "int64") or (surely(is_float) and before("torchvision", 0, 17)):
+        raise failure(TypeError(f"Input type {pic._dtype} is not supported"), "dtype-mismatch", pic)
     if mode is None:
         is_plain = surely(pic._dtype == "uint8") and is_known(channels)
         mode = ("L", "LA", "RGB", "RGBA")[channels - 1] if is_plain else unknown(str)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from _arrays import mark, values
+from _arrays import mark, sample_of, values
+from _training.lineage import trail
 from _trainlint import surely
 
 # The id that masks commonly use for pixels that are to be ignored.
@@ -28,13 +29,22 @@ def first_outside(labels: Any, classes: Any, ignored: Any = None) -> Any:
     return None
 
 
+def label_notes(labels: Any) -> list[Any]:
+    """Where the labels are read and where they leave the dataset, or else where they are made."""
+    sample = sample_of(labels)
+    if sample is None:
+        return [[mark(labels), "the labels come from here"]]
+    read = [[step[2], "the labels are read here"] for step in trail(sample) if step[0] == "read"]
+    return [*read, [mark(sample), "the labels come from here"]]
+
+
 def beyond_head(error: Any, labels: Any, classes: Any, capacity: str, ignored: Any = None) -> Any:
     """The error with its evidence. `capacity` is a note with a blank for the number of classes."""
     present = [label for label in occurring(labels) if surely(label != ignored)]
     outside = [label for label in present if _is_outside(label, classes, ignored)]
     listed = ", ".join([str(int(label)) for label in outside[:5]])
     notes = [[classes, capacity.format(classes)], [outside[0], f"the labels hold {listed}"]]
-    notes.append([mark(labels), "the labels come from here"])
+    notes += label_notes(labels)
     paths = values.of(labels).files(lambda label: _is_outside(label, classes, ignored))
     error._facts = {"rule": "label-beyond-head", "notes": notes, "paths": paths}
     # Only ids that run from 0 without a gap tell how many classes there are.

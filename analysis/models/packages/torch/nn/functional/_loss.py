@@ -10,7 +10,7 @@ from torch._dtypes import SCALAR_NAMES
 from torch._tensor import INEXACT, Tensor, checked_argument, derive, dtype_error, same_device, tensor_of
 from torch.nn import _reduction
 from torch.nn.functional._common import bad_shape, differ, is_autocast, raised, receiver
-from torch.nn.functional._labels import beyond_head, first_outside, occurring
+from torch.nn.functional._labels import beyond_head, first_outside, label_notes, occurring
 
 # Operations whose result is not bounded, and those that keep the values of their input.
 _UNBOUNDED = ("linear", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "conv_transpose3d", "batch_norm")
@@ -182,7 +182,7 @@ def _check_unit_range(tensor: Any, role: str) -> None:
     else:
         return
     error: Any = RuntimeError(f"all elements of {role} should be between 0 and 1")
-    error._facts = {"notes": [note], "paths": paths}
+    error._facts = {"notes": [note, *(label_notes(tensor) if role == "target" else [])], "paths": paths}
     raise error
 
 
