@@ -2,19 +2,21 @@
 
 # Their source is interpreted. Of a package that has a model, only the parts that are listed.
 READ = """
+mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup mmyolo
 efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.models torchvision.ops
 torchvision.transforms._presets
 """
 
 # They log, plot or measure, and change nothing that they are given.
 INERT = """
-aim atexit clearml colorama comet_ml faulthandler fvcore gc IPython loguru matplotlib mlflow mpl_toolkits neptune
-plotly prettytable psutil ptflops pylab pynvml rich seaborn setproctitle signal swanlab tabulate tensorboard
-tensorboardX termcolor terminaltables thop torch.profiler torch.utils.tensorboard torchinfo torchstat torchsummary
+aim atexit clearml colorama comet_ml dominate faulthandler fvcore gc IPython loguru matplotlib mlflow mpl_toolkits neptune
+plotly prettytable progress progressbar psutil ptflops pylab pynvml resource rich seaborn setproctitle signal swanlab tabulate tensorboard
+tensorboardX termcolor textwrap terminaltables thop torch.profiler torch.utils.tensorboard torchinfo torchstat torchsummary
 torchsummaryX torchviz traceback visdom visualdl wandb warnings
 """
 
 # In their `__init__.py` files, `from .x import y` waits until `y` is read. That holds for a copy in the project too.
 LAZY = """
+mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup mmyolo
 efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.ops
 """

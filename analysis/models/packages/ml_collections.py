@@ -9,6 +9,11 @@ from _trainlint import surely
 class ConfigDict(AttributeDict):
     """It is never locked, and checks no types."""
 
+    __others__ = """
+    as_configdict convert_dict copy_and_resolve_references get_oneway_ref get_ref get_type is_locked
+    is_type_safe iteritems iterkeys itervalues to_json to_json_best_effort to_yaml update_from_flattened_dict
+    """
+
     def __init__(self, initial_dictionary: Any = None, **_options: Any) -> None:
         self.update(initial_dictionary)
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from _trainlint import is_known, unknown
 
+__others__ = "batched"
 _ABSENT = object()
 
 

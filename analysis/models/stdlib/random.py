@@ -10,8 +10,8 @@ from _trainlint import (
     inert,
     is_known,
     is_open_ended,
-    record,
     open_ended,
+    record,
     surely,
     unknown,
 )

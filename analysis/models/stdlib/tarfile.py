@@ -1,3 +1,4 @@
-from zipfile import ZipFile
+from zipfile import ZipFile, is_zipfile
 
 TarFile = open = ZipFile
+is_tarfile = is_zipfile

@@ -1,13 +1,18 @@
 from typing import Any
 
 import _disk
-from _trainlint import inert
+from _trainlint import inert, unknown
 
 ZIP_STORED, ZIP_DEFLATED, ZIP_BZIP2, ZIP_LZMA = 0, 8, 12, 14
 
 
 class BadZipFile(Exception):
     pass
+
+
+def is_zipfile(filename: Any) -> Any:
+    """A text file is told by its name."""
+    return not _disk.fspath(filename).endswith((".json", ".py", ".txt", ".yaml", ".yml")) and unknown(bool)
 
 
 def ZipFile(*_args: Any, **_kwargs: Any) -> Any:

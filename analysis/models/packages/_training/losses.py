@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from _arrays import count, mark, values
+from _arrays import count, items, mark, values
 from _trainlint import here, is_known, record, surely
 
 from .lineage import MOVES, is_array, is_from_batch, last_change, step_of, trail
+from .samples import scaling_of
 from .state import is_first, run
 
 _CLASSIFYING = {"cross_entropy", "nll_loss", "binary_cross_entropy", "binary_cross_entropy_with_logits"}
@@ -27,6 +28,14 @@ _LISTED = 300
 
 def _has_grad(value: Any) -> bool:
     return is_array(value) and surely(getattr(value, "requires_grad", False))
+
+
+def _has_no_grad(value: Any) -> bool:
+    return surely(getattr(value, "requires_grad", False) is False)
+
+
+def _may_have_grad(value: Any) -> bool:
+    return is_array(value) and not _has_no_grad(value)
 
 
 def _shape(array: Any) -> Any:
@@ -113,11 +122,17 @@ def _target_facts(target: Any) -> dict[str, Any]:
 
 def loss_called(name: str, prediction: Any, target: Any, **options: Any) -> None:
     """For each loss of `torch.nn.functional`, by its name there, once its checks have passed."""
-    if not _has_grad(prediction) or not is_array(target) or not is_first("loss", name, here()):
+    if not is_array(target) or not (_has_grad(prediction) or _has_grad(target)):
+        return
+    if not is_first("loss", name, here()):
+        return
+    if not _has_grad(prediction):
+        if is_array(prediction) and surely(prediction._is_learned is False) and is_from_batch(prediction):
+            record("loss-swapped", name=name, target=mark(target))
         return
     is_labelled = name in _CLASSIFYING and not surely(target._is_learned)
     facts = _target_facts(target) if is_labelled else {"shape": _shape(target), "made": _made_at(target)}
-    record("loss", name=name, prediction=_prediction_facts(prediction), target=facts, **options)
+    record("loss", name=name, prediction=_prediction_facts(prediction), target=facts, built=run.criterion, **options)
     feed = run.feed
     if facts.get("members") and is_known(feed) and feed is not None and surely(feed.labels is None):
         feed.labels = facts["members"] if surely(facts["occur"]) else None
@@ -126,7 +141,7 @@ def loss_called(name: str, prediction: Any, target: Any, **options: Any) -> None
 def _terms(tensor: Any, sign: Any, depth: int = 0) -> list[tuple[Any, Any]]:
     """What is added up to give a tensor, each with its sign. That is `None` if a factor is unknown."""
     step = step_of(tensor)
-    if step is None or not _has_grad(tensor) or depth > 30:
+    if step is None or _has_no_grad(tensor) or depth > 30:
         return [(tensor, sign)]
     operation, operands, _ = step
     arrays = [operand for operand in operands if is_array(operand)]
@@ -163,13 +178,14 @@ def _cut(tensor: Any) -> Any:
         arrays = [operand for operand in step[1] if is_array(operand)] if step is not None else []
         if any([_has_grad(operand) and surely(operand._is_result) for operand in arrays]):
             return step
-        waiting += [operand for operand in arrays if surely(operand._is_learned)]
+        waiting += [operand for operand in arrays if surely(operand._is_learned) and _has_no_grad(operand)]
     return None
 
 
 def _record_cut(term: Any, sign: Any, is_all: bool) -> None:
     step = step_of(term)
-    cut = _cut(term) if step is not None and surely(term._is_learned) else None
+    is_cut = step is not None and surely(term._is_learned) and surely(term.requires_grad is False)
+    cut = _cut(term) if is_cut else None
     if cut is not None:
         record("cut-term", operation=cut[0], place=cut[2], term=step[2], sign=sign, is_all=is_all)
 
@@ -200,7 +216,7 @@ def _record_comparisons(loss: Any) -> None:
         if sides is not None:
             _record_comparison(step, consumer, *sides)
         user = consumer if step[0] in MOVES else step[0]
-        waiting += [(operand, user) for operand in step[1] if _has_grad(operand)]
+        waiting += [(operand, user) for operand in step[1] if _may_have_grad(operand)]
 
 
 def _is_overlap(step: Any, prediction: dict[str, Any]) -> bool:
@@ -240,9 +256,20 @@ def describe_loss(loss: Any) -> None:
     for term, sign in terms:
         if _has_grad(term) and surely(term._is_result):
             _record_ratio(term, sign, mark(loss))
-        elif surely(count(term._shape) == 1):
+        elif _has_no_grad(term) and surely(count(term._shape) == 1):
             _record_cut(term, sign, False)
     step = step_of(loss)
     if step is not None and step[0] == "div" and surely(isinstance(step[1][1], int)):
         record("loss-divided", divisor=step[1][1])
     _record_comparisons(loss)
+
+
+def detector_given(labels: Any) -> None:
+    """For the labels of one image, in a detector whose class 0 is the background."""
+    record("detector-labels", labels=items(labels), made=_made_at(labels))
+
+
+def metric_called(name: str, truth: Any, data_range: Any) -> None:
+    """For a measure of image quality, which must be told the range of the values."""
+    if is_array(truth) and is_first("metric", name, here()):
+        record("metric", name=name, data_range=data_range, **scaling_of(truth))

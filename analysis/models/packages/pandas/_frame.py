@@ -73,7 +73,7 @@ def _index_given(columns: Any) -> Any:
 
 
 class DataFrame(Labelled):
-    __others__ = ""
+    __others__ = "from_dict from_records"
     # A series for each name, or an unknown once the table has been changed in a way that is not followed.
     _columns: Any
     _names: Any

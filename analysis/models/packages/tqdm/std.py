@@ -30,7 +30,9 @@ class tqdm:
     def __exit__(self, *_error: Any) -> None:
         pass
 
-    clear = close = display = pandas = refresh = reset = unpause = update = write = inert()
+    _decr_instances = _instances = clear = close = display = pandas = refresh = reset = unpause = update = (
+        write
+    ) = inert()
     set_description = set_description_str = set_postfix = set_postfix_str = inert()
 
 

@@ -7,6 +7,8 @@ from _trainlint import is_known, is_open_ended, open_ended, shallow_copy, surely
 
 
 class Counter(dict):
+    __others__ = "__and__ __iadd__ __isub__ __neg__ __pos__"
+
     def __init__(self, iterable: Any = None, /, **kwargs: Any) -> None:
         self.update(iterable, **kwargs)
 
@@ -55,6 +57,8 @@ class Counter(dict):
 
 
 class deque(list):
+    __others__ = ""
+
     def __init__(self, iterable: Any = (), maxlen: Any = None) -> None:
         self.maxlen = maxlen
         self.extend(iterable)

@@ -54,6 +54,10 @@ def getenv(key: Any, default: Any = None) -> Any:
     return environ.get(key, default)
 
 
+def isatty(fd: Any) -> bool:
+    return False
+
+
 def getcwd() -> Any:
     return _path.abspath(".")
 

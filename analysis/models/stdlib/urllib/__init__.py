@@ -1,1 +1,3 @@
 """Downloads are not followed."""
+
+__others__ = "error response robotparser"

@@ -1,0 +1,1 @@
+"""Only the reading of XML is modelled."""

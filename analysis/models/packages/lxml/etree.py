@@ -1,0 +1,5 @@
+from xml.etree import ElementTree
+
+XML = fromstring = ElementTree.fromstring
+XMLSyntaxError = ElementTree.ParseError
+parse = ElementTree.parse
