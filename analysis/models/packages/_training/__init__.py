@@ -32,7 +32,7 @@ from .gradients import (
     summed,
 )
 from .lineage import files_of, reshaped_at, stacked_from
-from .losses import loss_called
+from .losses import loss_called, metric_called
 from .modules import (
     checkpoint_read,
     entered,
@@ -45,6 +45,7 @@ from .modules import (
 from .passes import (
     Feed,
     batch_fetched,
+    discarded,
     epoch_set,
     fetching,
     pass_sized,

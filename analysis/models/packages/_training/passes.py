@@ -30,6 +30,11 @@ class Feed:
         _feeds.append(self)
 
 
+def discarded(feed: Feed) -> None:
+    """Another loader stands in for this one."""
+    _feeds.remove(feed)
+
+
 def pass_started(feed: Feed, is_shuffled: bool) -> None:
     feed.current_pass = steps()
     feed.epochs += 1

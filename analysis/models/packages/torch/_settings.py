@@ -37,6 +37,7 @@ _define_switch("is_autocast_enabled", "set_autocast_enabled", "is_autocast")
 _define_switch("is_autocast_cpu_enabled", "set_autocast_cpu_enabled", "is_cpu_autocast")
 _define_switch("get_autocast_gpu_dtype get_autocast_dtype", "set_autocast_gpu_dtype", "autocast_dtype")
 _define_switch("get_autocast_cpu_dtype", "set_autocast_cpu_dtype", "cpu_autocast_dtype")
+function("is_autocast_cache_enabled")(lambda: True)
 function("is_grad_enabled")(lambda: mode.is_grad_enabled)
 # It only chooses between kernels that give the same shapes.
 function("are_deterministic_algorithms_enabled")(lambda: False)

@@ -1,0 +1,12 @@
+"""Follows the runs of OpenMMLab, on mmengine and on mmcv 1.x.
+
+Nearly all of these libraries is read from its source. The files under `mmengine` and `mmcv` replace the parts
+that deal with the outside world, and the modules here amend single functions of the rest.
+"""
+
+from _openmmlab import datasets, detection, engine, images, legacy, loops, registries, weights  # noqa: F401
+
+if __name__ == "__main__":
+    from _openmmlab.command import main
+
+    main()

@@ -1,0 +1,125 @@
+"""Datasets and their pipelines. Each dataset with an annotation file is recorded as the event `annotations`."""
+
+import os
+from typing import Any
+
+import _disk
+from _openmmlab.amending import amends, is_a, with_facts
+from _trainlint import call_at, is_known, record, surely
+
+_BASE = "mmengine.dataset.base_dataset:"
+
+
+class building:
+    """The split whose loader is being built, and the model that it is for."""
+
+    split: Any = None
+    model: Any = None
+
+
+def _absolute(path: Any) -> Any:
+    return _disk.absolute(path) if surely(isinstance(path, str)) and surely(path != "") else None
+
+
+def _format(dataset: Any) -> str | None:
+    if is_a(dataset, "CocoPanopticDataset", "LVISV05Dataset", "LVISV1Dataset"):
+        return None
+    if is_a(dataset, "CocoDataset", "BaseCocoStyleDataset"):
+        return "coco"
+    if is_a(dataset, "XMLDataset"):
+        return "voc"
+    if is_a(dataset, "CustomDataset") and surely(hasattr(dataset, "with_label")):
+        return "list" if surely(dataset.ann_file != "") else "folders"
+    return None
+
+
+def head_classes() -> Any:
+    """The number of classes of the model's last head, if it has one."""
+    if not is_known(building.model) or building.model is None:
+        return None
+    modules = [module for name, module in building.model.named_modules() if is_known(module)]
+    counts = [
+        vars(module).get("num_classes")
+        for module in modules
+        if surely(
+            type(module).__name__.endswith(("Head", "HeadModule")) and "RPN" not in type(module).__name__
+        )
+    ]
+    counts = [count for count in counts if is_known(count) and isinstance(count, int) and count > 0]
+    return counts[-1] if counts else None
+
+
+def _record(dataset: Any, images: Any, classes: Any, split: Any) -> None:
+    kind = _format(dataset)
+    if kind is None:
+        return
+    framework = [
+        it.__module__.partition(".")[0] for it in type(dataset).__mro__ if it.__module__[:2] == "mm"
+    ][0]
+    facts = {}
+    if kind == "voc":
+        folder = _absolute(images) or ""
+        images = os.path.join(folder, getattr(dataset, "img_subdir", "JPEGImages"))
+        facts["annotation_folder"] = os.path.join(folder, getattr(dataset, "ann_subdir", "Annotations"))
+    record(
+        "annotations",
+        format=kind,
+        path=_absolute(images if kind == "folders" else dataset.ann_file),
+        images=_absolute(images),
+        classes=[classes] if surely(isinstance(classes, str)) else classes,
+        class_count=head_classes(),
+        split=split,
+        framework=framework,
+        **facts,
+    )
+
+
+def built_in_mmcv(dataset: Any) -> None:
+    if is_a(dataset, "CocoDataset", "XMLDataset"):
+        _record(dataset, dataset.img_prefix, dataset.CLASSES, "val" if surely(dataset.test_mode) else "train")
+
+
+@amends(_BASE + "BaseDataset.full_init")
+def _full_init(original: Any, dataset: Any) -> None:
+    if surely(not dataset._fully_initialized) and surely(isinstance(dataset.data_prefix, dict)):
+        folders = dataset.data_prefix
+        images = folders.get("sub_data_root", folders.get("img", folders.get("img_path")))
+        _record(dataset, images, dataset._metainfo.get("classes"), building.split)
+    original(dataset)
+
+
+def _why_empty(dataset: Any) -> list[Any]:
+    known = vars(dataset)
+    classes = known["_metainfo"].get("classes") if _format(dataset) == "coco" else None
+    notes = [[name, "no annotation has any of these classes"] for name in list(classes or [])[:1]]
+    notes.append([known.get("img_suffix"), "no file has this suffix"])
+    notes.append([known.get("ann_file"), "this file gives no sample"])
+    return notes + [[folder, "the samples are looked for here"] for folder in dataset.data_prefix.values()]
+
+
+@amends(_BASE + "BaseDataset._serialize_data")
+def _serialize(original: Any, dataset: Any) -> Any:
+    """Pickling the samples only saves memory, so they are left as they are."""
+    if surely(len(dataset.data_list) == 0):
+        error = ValueError("need at least one array to concatenate")
+        raise with_facts(error, rule="bad-sample", notes=_why_empty(dataset))
+    dataset.serialize_data = False
+    return None, None
+
+
+@amends(
+    _BASE + "Compose.__call__",
+    "mmcv.transforms.wrappers:Compose.transform",
+    "mmdet.datasets.pipelines.compose:Compose.__call__",
+    "mmseg.datasets.pipelines.compose:Compose.__call__",
+    "mmcls.datasets.pipelines.compose:Compose.__call__",
+)
+def _compose(original: Any, pipeline: Any, sample: Any) -> Any:
+    """A sample that a transform only may drop is kept, since the dataset would draw another."""
+    for transform in pipeline.transforms:
+        if not is_known(sample):
+            break
+        sample = call_at(vars(transform).get("_places", []) if is_known(transform) else [], transform, sample)
+        if surely(sample is None):
+            break
+    return sample

@@ -1,0 +1,91 @@
+"""The heads of detectors, whose anchors, assignment and decoding cost more than all the rest of a step.
+
+Each head is followed through them once. In later steps a result like the first stands in.
+"""
+
+from typing import Any
+
+from _openmmlab.amending import amends, is_a, with_facts, wrap
+from _openmmlab.datasets import head_classes
+from _openmmlab.loader import fresh_copy
+from _openmmlab.settings import is_dict
+from _trainlint import after_import, is_known, is_open_ended, surely
+
+# The first results, by the `id` of the head.
+_losses: dict[int, Any] = {}
+_predictions: dict[int, Any] = {}
+
+
+def _tensors(value: Any) -> list[Any]:
+    if is_a(value, "Tensor"):
+        return [value]
+    is_nested = surely(isinstance(value, (list, tuple)))
+    return [tensor for item in value for tensor in _tensors(item)] if is_nested else []
+
+
+def _loss(original: Any, head: Any, *args: Any, **kwargs: Any) -> Any:
+    from torch._tensor import derive
+
+    first = _losses.get(id(head))
+    outputs = _tensors(args)
+    if first is None or not outputs:
+        losses = original(head, *args, **kwargs)
+        _losses[id(head)] = losses if is_dict(losses) and not is_open_ended(losses) else None
+        return losses
+    return {name: derive("add", tuple(outputs), (), "float32") for name in first}
+
+
+def _is_plain(instances: Any) -> bool:
+    return is_a(instances, "InstanceData") and surely(
+        instances._data_fields <= {"bboxes", "scores", "labels"}
+    )
+
+
+def _predict(original: Any, head: Any, *args: Any, **kwargs: Any) -> Any:
+    images = kwargs.get("batch_img_metas")
+    if id(head) in _predictions and surely(isinstance(images, list)):
+        return [fresh_copy(_predictions[id(head)]) for _ in images]
+    results = original(head, *args, **kwargs)
+    if surely(isinstance(results, list)) and surely(len(results) > 0) and _is_plain(results[0]):
+        _predictions[id(head)] = fresh_copy(results[0])
+    return results
+
+
+def _amend_head(kind: Any) -> None:
+    wrap(kind, "loss_by_feat", _loss)
+    wrap(kind, "predict_by_feat", _predict)
+    # In mmdet 2, a dense head is given its outputs in `loss`.
+    if surely(hasattr(kind, "simple_test_rpn")):
+        wrap(kind, "loss", _loss)
+
+
+after_import("torch.nn.modules.module", lambda module: module.class_watchers.append(_amend_head))
+
+
+def _check_labels(categories: Any, names: Any) -> None:
+    """A predicted label is used as an index into the categories."""
+    count = head_classes()
+    if count is None or not is_known(categories) or is_open_ended(categories):
+        return
+    if surely(count > len(categories)):
+        notes = [
+            [count, f"the head has {count} classes"],
+            *[[name, f"the annotations have {len(categories)} of these classes"] for name in list(names)[:1]],
+        ]
+        when = "as soon as the model predicts a class that the annotations lack"
+        raise with_facts(
+            IndexError("list index out of range"), rule="label-beyond-head", notes=notes, when=when
+        )
+
+
+@amends("mmdet.evaluation.metrics.coco_metric:CocoMetric.results2json")
+def _to_json(original: Any, metric: Any, results: Any, prefix: Any) -> Any:
+    if surely(metric.metrics != ["proposal"]) and surely(metric.metrics != ["proposal_fast"]):
+        _check_labels(metric.cat_ids, metric.dataset_meta["classes"])
+    return original(metric, results, prefix)
+
+
+@amends("mmdet.datasets.coco:CocoDataset._det2json", "mmdet.datasets.coco:CocoDataset._segm2json")
+def _to_json_in_mmcv(original: Any, dataset: Any, results: Any) -> Any:
+    _check_labels(dataset.cat_ids, dataset.CLASSES)
+    return original(dataset, results)

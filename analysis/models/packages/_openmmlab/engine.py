@@ -1,0 +1,134 @@
+"""mmengine's `Runner`: its stages, and the work that it can be spared."""
+
+from typing import Any
+
+from _openmmlab.amending import amends, is_a, skip, with_facts
+from _openmmlab.datasets import building
+from _openmmlab.loader import guided
+from _openmmlab.settings import places
+from _trainlint import call_at, is_opaque, lose, stage, surely, unknown
+
+_RUNNER = "mmengine.runner.runner:Runner."
+_MODELS = "mmengine.model.base_model."
+_EACH_STEP = "before_train before_train_epoch before_val_epoch before_test_epoch _before_epoch _before_iter "
+_AFTER = (
+    "after_train_iter after_val_iter after_test_iter _after_iter after_val_epoch after_test_epoch after_run"
+)
+
+skip(_RUNNER, "_log_env get_hooks_info dump_config _maybe_compile")
+skip("mmengine.hooks.logger_hook:LoggerHook.", "before_run " + _AFTER)
+skip("mmengine.hooks.sampler_seed_hook:DistSamplerSeedHook.", "before_train_epoch")
+skip("mmengine.hooks.iter_timer_hook:IterTimerHook.", _EACH_STEP + _AFTER)
+skip("mmengine.hooks.runtime_info_hook:RuntimeInfoHook.", "after_train_iter after_val_epoch after_test_epoch")
+skip("mmengine.logging.message_hub:MessageHub.", "update_scalars")
+skip("mmengine.utils.dl_utils.setup_env:", "set_multi_processing")
+skip("mmengine.model.efficient_conv_bn_eval:", "turn_on_efficient_conv_bn_eval")
+skip("mmengine.runner.activation_checkpointing:", "turn_on_activation_checkpointing")
+for _hook in (
+    "mmdet.engine.hooks.visualization_hook:DetVisualizationHook.",
+    "mmseg.engine.hooks.visualization_hook:SegVisualizationHook.",
+    "mmpose.engine.hooks.visualization_hook:PoseVisualizationHook.",
+    "mmpretrain.engine.hooks.visualization_hook:VisualizationHook.",
+):
+    skip(_hook, _AFTER)
+
+
+@amends("mmengine.utils.version_utils:get_git_hash", "mmcv.utils.version_utils:get_git_hash")
+def _git_hash(original: Any, *args: Any, **kwargs: Any) -> str:
+    return "unknown"
+
+
+@amends("mmengine.utils.dl_utils.collect_env:collect_env", "mmcv.utils.env:collect_env")
+def _collect_env(original: Any) -> Any:
+    return {}
+
+
+@amends("mmengine.utils.dl_utils.misc:mmcv_full_available")
+def _has_operators(original: Any) -> bool:
+    """It only decides whether mmcv's own layers are looked for, which would mean reading them."""
+    return False
+
+
+@amends(_MODELS + "base_model:BaseModel.to", _MODELS + "data_preprocessor:BaseDataPreprocessor.to")
+def _move(original: Any, model: Any, *args: Any, **kwargs: Any) -> Any:
+    import torch
+
+    for module in model.modules():
+        if is_a(module, "BaseDataPreprocessor"):
+            module._device = torch.empty(0, device=module._device).to(*args, **kwargs).device
+    return torch.nn.Module.to(model, *args, **kwargs)
+
+
+@amends("mmengine.logging.message_hub:MessageHub.update_scalar")
+def _update_scalar(original: Any, hub: Any, key: Any, *args: Any, **kwargs: Any) -> None:
+    hub._log_scalars[key] = unknown()
+
+
+@amends(_RUNNER + "__init__", _RUNNER + "train", _RUNNER + "val", _RUNNER + "test")
+def _as_configured(original: Any, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return original(*args, **kwargs)
+    except Exception as error:
+        raise with_facts(error, is_configured=True) from None
+
+
+@amends(_RUNNER + "build_model")
+def _build_model(original: Any, runner: Any, model: Any) -> Any:
+    stage("model")
+    building.model = original(runner, model)
+    return building.model
+
+
+def _build_loop(split: str) -> Any:
+    def build(original: Any, runner: Any, loop: Any) -> Any:
+        building.split = split
+        return call_at(places(loop), original, runner, loop)
+
+    return build
+
+
+for _split in ("train", "val", "test"):
+    amends(f"{_RUNNER}build_{_split}_loop")(_build_loop(_split))
+
+
+@amends(_RUNNER + "build_dataloader")
+def _build_dataloader(original: Any, dataloader: Any, *args: Any, **kwargs: Any) -> Any:
+    if is_opaque(dataloader):
+        return lose("the loader is not known")
+    stage("data")
+    return guided(call_at(places(dataloader), original, dataloader, *args, **kwargs))
+
+
+@amends("mmengine.runner.base_loop:BaseLoop.__init__")
+def _take_loader(original: Any, loop: Any, runner: Any, dataloader: Any) -> None:
+    original(loop, runner, dataloader)
+    loop.dataloader = guided(loop.dataloader)
+
+
+@amends(_RUNNER + "build_optim_wrapper")
+def _build_optimizer(original: Any, runner: Any, settings: Any) -> Any:
+    stage("training")
+    return call_at(places(settings), original, runner, settings)
+
+
+@amends("mmengine.optim.optimizer.optimizer_wrapper:OptimWrapper.should_update")
+def _should_update(original: Any, wrapper: Any) -> bool:
+    """Iterations are skipped, so an accumulation would never be complete."""
+    return True
+
+
+@amends(_RUNNER + "call_hook")
+def _call_hook(original: Any, runner: Any, fn_name: str, **kwargs: Any) -> None:
+    """The real one wraps a `TypeError` in another, which would lose its place."""
+    for hook in runner._hooks:
+        if surely(hasattr(hook, fn_name)):
+            getattr(hook, fn_name)(runner, **kwargs)
+
+
+@amends("mmengine.hooks.checkpoint_hook:CheckpointHook._save_best_checkpoint")
+def _save_best(original: Any, hook: Any, runner: Any, metrics: Any) -> None:
+    for key in hook.save_best or []:
+        if surely(key != "auto") and surely(key not in metrics):
+            names = ", ".join([f"`{name}`" for name in metrics])
+            raise with_facts(KeyError(key), notes=[[key, f"validation gives {names}"]])
+    original(hook, runner, metrics)

@@ -1,0 +1,48 @@
+"""Decoding and writing images. The other functions of `mmcv.image` are read."""
+
+from typing import Any
+
+import _disk
+from _openmmlab import files
+from _openmmlab.amending import amends, with_facts
+from _trainlint import is_known, surely, unknown
+
+_FLAGS = {
+    "color": 1,
+    "grayscale": 0,
+    "unchanged": -1,
+    "color_ignore_orientation": 129,
+    "grayscale_ignore_orientation": 128,
+}
+
+
+@amends("mmcv.image.io:imfrombytes")
+def _decode(
+    original: Any, content: Any, flag: Any = "color", channel_order: Any = "bgr", backend: Any = None
+) -> Any:
+    import cv2
+    import numpy as np
+    from PIL import Image
+
+    path = content.path if surely(isinstance(content, files.FileBytes)) else unknown(str)
+    if surely(backend == "tifffile"):
+        import tifffile
+
+        return tifffile.imread(path)
+    if surely(backend == "pillow") and surely(flag == "unchanged"):
+        return np.array(Image.open(path))
+    image = cv2.imread(path, _FLAGS.get(flag, flag) if is_known(flag) else flag)
+    if surely(image is None):
+        error = AssertionError(f"failed to load image: {path}")
+        raise with_facts(error, rule="bad-sample", paths=[_disk.absolute(path)])
+    return (
+        cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+        if surely(flag == "color" and channel_order == "rgb")
+        else image
+    )
+
+
+@amends("mmcv.image.io:imwrite")
+def _write(original: Any, img: Any, file_path: Any, *args: Any, **kwargs: Any) -> bool:
+    files.put(img, file_path)
+    return True

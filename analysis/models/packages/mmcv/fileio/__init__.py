@@ -1,0 +1,1 @@
+from _openmmlab.files import *  # noqa: F403

@@ -1,0 +1,6 @@
+from builtins import filter, map, range, zip
+from functools import reduce
+
+xrange = range
+
+__all__ = ["filter", "map", "range", "reduce", "xrange", "zip"]
