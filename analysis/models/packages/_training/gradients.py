@@ -17,6 +17,8 @@ _reached: dict[int, Any] = {}
 _containers: dict[int, Any] = {}
 # The sums of losses from more than one batch, by id.
 _sums: dict[int, Any] = {}
+# They are kept so that none takes over the id of an earlier one.
+_optimizers: list[Any] = []
 
 
 def _leaves(loss: Any) -> tuple[list[Any], bool]:
@@ -123,6 +125,7 @@ def optimizer_cleared(optimizer: Any) -> None:
 
 
 def group_added(optimizer: Any, parameters: list[Any]) -> None:
+    _optimizers.append(optimizer)
     known = [parameter for parameter in parameters if is_known(parameter)]
     is_whole = not is_open_ended(parameters) and surely(len(known) == len(parameters))
     owner = _owner(known[0]) if known else None
@@ -133,7 +136,7 @@ def group_added(optimizer: Any, parameters: list[Any]) -> None:
         is_whole=is_whole,
         is_builtin=type(optimizer).step.__module__.startswith("torch."),
         time=steps(),
-        model=None if owner is None else model_of(owner)._built,
+        model=None if owner is None else id(model_of(owner)),
     )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _arrays import count, items, mark, values
+from _arrays import count, mark, values
 from _trainlint import here, is_known, record, surely
 
 from .lineage import MOVES, is_array, is_from_batch, last_change, step_of, trail
@@ -262,11 +262,6 @@ def describe_loss(loss: Any) -> None:
     if step is not None and step[0] == "div" and surely(isinstance(step[1][1], int)):
         record("loss-divided", divisor=step[1][1])
     _record_comparisons(loss)
-
-
-def detector_given(labels: Any) -> None:
-    """For the labels of one image, in a detector whose class 0 is the background."""
-    record("detector-labels", labels=items(labels), made=_made_at(labels))
 
 
 def metric_called(name: str, truth: Any, data_range: Any) -> None:

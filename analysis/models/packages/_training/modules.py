@@ -36,7 +36,10 @@ def _has_no_weights(model: Any) -> bool:
 def entered(module: Any, arguments: Any) -> None:
     """Before the outermost `Module.__call__`, with the tuple of its positional arguments."""
     model = model_of(module)
-    if not is_known(model) or _has_no_weights(model):
+    if not is_known(model):
+        return
+    if _has_no_weights(model):
+        run.criterion = module._built
         return
     run.module = module
     run.is_in_call = True
@@ -46,12 +49,13 @@ def entered(module: Any, arguments: Any) -> None:
     record("forward", model=id(model), is_training=module.training, has_grad=has_grad)
     image = _first_array(arguments)
     feed = run.feed
-    if image is not None and is_known(feed) and is_first("input", id(model), id(feed), here()):
+    if image is not None and is_known(feed) and feed is not None and is_first("input", id(model), id(feed), here()):
         record("input", model=id(model), loader=id(feed), **scaling_of(image))
 
 
 def returned(module: Any, output: Any) -> None:
     """After the outermost `Module.__call__`."""
+    run.criterion = None
     if not surely(run.is_in_call):
         return
     run.is_in_call = False

@@ -13,6 +13,8 @@ class Run:
     # The latest module that was called from outside all others, and whether that call is still going on.
     module: Any = None
     is_in_call: Any = False
+    # Where the loss module that is being called was built.
+    criterion: Any = None
     is_evaluating: Any = False
     has_trained: Any = False
     # Whether every gradient so far is accounted for.
