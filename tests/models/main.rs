@@ -1,5 +1,6 @@
 //! Runs each file of cases in the interpreter, and compares the results with those recorded from the real libraries.
-#![cfg(test)]
+
+#![allow(clippy::unwrap_used)]
 
 mod uncertainty;
 

@@ -266,6 +266,12 @@ impl Host for Session {
             Some(_) => return self.load_library(vm, name),
             None => {}
         }
+        let is_absent = || {
+            !is_standard_module(name) && self.installed(name).is_none() && self.installed("torch").is_some()
+        };
+        if vm.is_attempting() && self.is_listed("INERT", name) && is_absent() {
+            return Ok(None);
+        }
         // A model that imports `types` never means the user's.
         let is_ours =
             vm.is_in_model() || name.starts_with('_') || (is_standard_module(name) && models::exists(name));

@@ -79,6 +79,7 @@ impl Vm {
                 function.attributes.read().get(name.hash).or_else(|| match &***name {
                     "__name__" => Some((&function.name).into()),
                     "__qualname__" => Some(function.qualified_name().into()),
+                    "__doc__" => Some(Unknown::of(Of::Str).into()),
                     "__module__" => function.globals.read().named("__name__"),
                     "__dict__" => Some(Kind::Dict(Rc::clone(&function.attributes)).into()),
                     "__globals__" => Some(Kind::Dict(Rc::clone(&function.globals)).into()),

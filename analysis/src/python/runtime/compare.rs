@@ -222,7 +222,7 @@ impl Vm {
                     let is_empty = table.read().entries().is_empty() && !table.read().is_open;
                     return Ok(if is_empty { Truth::No } else { either([item, item]) });
                 };
-                let is_there = table.read().entry(hash).is_some();
+                let is_there = table.read().entry(hash).is_some() && !table.read().is_doubtful(hash);
                 Ok(if self.entry(table, item)?.is_some() && !is_there {
                     Truth::Either(false)
                 } else {

@@ -3,7 +3,7 @@
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Value;
 use super::iterators::alike;
@@ -59,7 +59,26 @@ impl Items {
     /// Behind an unknown number of items its position is unknown, so it only shows what they are like.
     #[inline]
     pub fn push(&mut self, item: Value) {
-        self.items.push(if self.is_open { alike(Some(&item)) } else { item });
+        if !self.is_open {
+            return self.items.push(item);
+        }
+        if self.items.is_empty() {
+            self.items.push(Value::unknown());
+        }
+        self.items.push(alike(Some(&item)).marked(item.mark.with_doubt(true)));
+    }
+
+    /// The first items, whose positions are known.
+    pub fn placed(&self) -> &[Value] {
+        let count = self.items.iter().position(|item| self.is_open && item.mark.is_doubtful());
+        &self.items[..count.unwrap_or(self.items.len())]
+    }
+
+    /// What stands for an item past those.
+    pub fn further(&self) -> Value {
+        let is_mixed = self.items.iter().take(100).any(Value::is_opaque);
+        let item = if is_mixed { Value::unknown() } else { alike(self.items.last()) };
+        item.clone().marked(item.mark.with_doubt(false))
     }
 
     pub fn extend(&mut self, others: Self) {
@@ -83,6 +102,8 @@ pub(crate) struct Table {
     index: FxHashMap<u64, u32>,
     /// A key that it lacks is unknown, not absent.
     pub is_open: bool,
+    /// The keys that it has only if an unknown says so. Reading one works, but asking for it gives an unknown.
+    pub(super) doubtful: FxHashSet<u64>,
     pub is_of_class: bool,
     /// The program has used it as a dict, so its keys are data and not names in the code.
     pub is_data: bool,
@@ -115,6 +136,10 @@ impl Table {
         self.entry(hash).map(|entry| entry.value.clone())
     }
 
+    pub(super) fn is_doubtful(&self, hash: u64) -> bool {
+        self.doubtful.contains(&hash)
+    }
+
     pub fn named(&self, name: &str) -> Option<Value> {
         self.get(hash_of(name))
     }
@@ -122,7 +147,12 @@ impl Table {
     #[inline]
     pub fn set(&mut self, hash: u64, key: impl FnOnce() -> Value, value: Value) {
         match self.position(hash) {
-            Some(position) => self.entries[position].value = value,
+            Some(position) => {
+                self.entries[position].value = value;
+                if !self.doubtful.is_empty() {
+                    self.doubtful.remove(&hash);
+                }
+            }
             None => self.push(Entry { hash, key: key(), value }),
         }
     }
@@ -148,6 +178,7 @@ impl Table {
 
     pub fn remove(&mut self, hash: u64) -> Option<Entry> {
         let entry = self.entries.remove(self.position(hash)?);
+        self.doubtful.remove(&hash);
         self.index.clear();
         self.reindex();
         Some(entry)

@@ -276,7 +276,9 @@ impl Vm {
     fn spread(&mut self, arguments: &mut Arguments, value: &Value, is_mapping: bool) -> Outcome<()> {
         if !is_mapping {
             let items = self.collect(value)?;
-            arguments.positional.extend(items.items.into_iter().filter(|_| !arguments.has_more));
+            if !arguments.has_more {
+                arguments.positional.extend(items.placed().iter().cloned());
+            }
             arguments.has_more |= items.is_open;
             return Ok(());
         }

@@ -82,6 +82,7 @@ impl Vm {
         self.modules.unshared().set_name(&name, value.clone());
         let Some(code) = code else { return Ok(value) };
         let caller = self.enter(code)?;
+        self.importing.push(Rc::clone(module));
         let mut frame = Frame::new(code, Rc::clone(&module.variables), &module.variables);
         let result =
             code.tree.body.iter().try_for_each(|&stmt| match self.statement(&mut frame, code, stmt) {
@@ -93,6 +94,7 @@ impl Vm {
                 }
                 flow => flow.map(drop),
             });
+        self.importing.pop();
         self.leave(caller);
         if result.is_err() {
             self.modules.unshared().remove(name.hash);

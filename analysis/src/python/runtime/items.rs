@@ -111,6 +111,7 @@ impl Vm {
     pub fn item(&mut self, owner: &Value, index: &Value) -> Outcome<Value> {
         if let (Kind::List(list) | Kind::Tuple(list), Kind::Int(position)) = (&owner.kind, &index.kind)
             && let Some(item) = list.read().items.get(*position as usize)
+            && !item.mark.is_doubtful()
         {
             return Ok(item.clone());
         }
@@ -187,8 +188,8 @@ impl Vm {
         }
         if is_open {
             let list = list.read();
-            let known = index.as_int().and_then(|at| list.items.get(at as usize)).cloned();
-            return Ok(known.unwrap_or_else(|| alike(list.items.last())));
+            let known = index.as_int().and_then(|at| list.placed().get(at as usize)).cloned();
+            return Ok(known.unwrap_or_else(|| list.further()));
         }
         match self.position(owner, index, length, "")? {
             Some(at) => Ok(list.read().items.get(at).cloned().unwrap_or_else(Value::unknown)),

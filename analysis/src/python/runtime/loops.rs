@@ -56,6 +56,14 @@ impl Vm {
             self.spend(1)?;
             self.site = site;
             match self.next(source)? {
+                Next::Item(item) if item.mark.is_doubtful() => {
+                    let item = item.clone().marked(item.mark.with_doubt(false));
+                    go_on!(self.fork(frame, false, |vm, frame, arm| if arm {
+                        round(vm, frame, item.clone())
+                    } else {
+                        Ok(Flow::Next)
+                    })?);
+                }
                 Next::Item(item) => go_on!(round(self, frame, item)?),
                 Next::More(item) => return self.leave_out_all(frame, item, round),
                 Next::Done => break,

@@ -21,6 +21,21 @@ impl Mark {
     /// The number is one of NumPy's scalars. That spreads through arithmetic just as a place does.
     const SCALAR: u32 = 1 << 31;
 
+    /// It is an item that a list has only if an unknown says so. No operation passes this on.
+    const DOUBTFUL: u32 = 1 << 30;
+
+    fn places(self) -> Self {
+        Self(self.0 & !(Self::SCALAR | Self::DOUBTFUL))
+    }
+
+    pub(super) fn is_doubtful(self) -> bool {
+        self.0 & Self::DOUBTFUL != 0
+    }
+
+    pub(super) fn with_doubt(self, is_doubtful: bool) -> Self {
+        Self(self.0 & !Self::DOUBTFUL | if is_doubtful { Self::DOUBTFUL } else { 0 })
+    }
+
     pub fn number(self) -> i64 {
         self.0.into()
     }
@@ -74,12 +89,12 @@ impl Marks {
     #[inline]
     pub fn join(&mut self, first: Mark, second: Mark) -> Mark {
         if second == Mark::NONE || first == second {
-            return first;
+            return first.with_doubt(false);
         }
         if first == Mark::NONE {
-            return second;
+            return second.with_doubt(false);
         }
-        let joined = self.join_places(first.with_scalar(false), second.with_scalar(false));
+        let joined = self.join_places(first.places(), second.places());
         joined.with_scalar(first.is_scalar() || second.is_scalar())
     }
 
@@ -107,7 +122,7 @@ impl Marks {
     /// The places that are fewest steps away come first.
     pub fn places(&self, mark: Mark) -> Vec<Place> {
         let (mut places, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut queue = VecDeque::from([mark.with_scalar(false)]);
+        let mut queue = VecDeque::from([mark.places()]);
         while let Some(mark) = queue.pop_front()
             && places.len() < MAX_PLACES
             && seen.len() < 20 * MAX_PLACES

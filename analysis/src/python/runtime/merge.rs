@@ -74,7 +74,10 @@ impl Vm {
     pub(super) fn merge_items(&mut self, first: Items, second: Items, is_outcome: bool) -> Outcome<Items> {
         let is_open = first.is_open || second.is_open || first.items.len() != second.items.len();
         self.spend(first.items.len() / 4)?;
-        let mut items = first.items;
+        let (mut items, shared) = (first.items, second.items.len());
+        let doubtful =
+            |item: &mut Value| item.mark = item.mark.with_doubt(!is_outcome || item.mark.is_doubtful());
+        let own = items.len();
         for (position, other) in second.items.into_iter().enumerate() {
             match items.get(position) {
                 Some(item) if item.is(&other) => {}
@@ -82,10 +85,11 @@ impl Vm {
                 None => items.push(other),
             }
         }
+        items.iter_mut().skip(own.min(shared)).for_each(doubtful);
         Ok(Items { items, is_open })
     }
 
-    /// A key that only one of them has is kept.
+    /// A key that only one of them has is kept, as doubtful.
     pub(super) fn merge_tables(
         &mut self,
         mut first: Table,
@@ -94,6 +98,15 @@ impl Vm {
     ) -> Outcome<Table> {
         first.is_open |= second.is_open;
         self.spend(second.entries().len() / 4)?;
+        let only_in = |table: &Table, other: &Table| -> Vec<_> {
+            table
+                .entries()
+                .iter()
+                .map(|entry| entry.hash)
+                .filter(|&hash| other.entry(hash).is_none() || table.is_doubtful(hash))
+                .collect()
+        };
+        let doubtful = [only_in(&first, second), only_in(second, &first)].concat();
         for entry in second.entries() {
             let value = match first.get(entry.hash) {
                 Some(own) if own.is(&entry.value) => continue,
@@ -102,6 +115,7 @@ impl Vm {
             };
             first.set(entry.hash, || entry.key.clone(), value);
         }
+        first.doubtful = doubtful.into_iter().collect();
         Ok(first)
     }
 

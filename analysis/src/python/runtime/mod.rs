@@ -81,6 +81,8 @@ pub(crate) struct Vm {
     deferred: deferred::Deferred,
     /// The functions that wait for a module, with its name.
     after_import: Vec<[Value; 2]>,
+    /// The modules whose top level is being run, innermost last.
+    importing: Vec<Rc<Module>>,
     codes: Vec<Rc<Code>>,
     pub marks: Marks,
     journal: Journal,
@@ -127,6 +129,7 @@ impl Vm {
             modules: Dict::new(),
             deferred: Default::default(),
             after_import: Vec::new(),
+            importing: Vec::new(),
             codes: Vec::new(),
             marks: Marks::default(),
             journal: Journal::default(),
@@ -164,6 +167,11 @@ impl Vm {
         (self.stage, self.steps, self.profiled) = (0, 0, 0);
         self.marks.settings.clear();
         self.after_import.clear();
+    }
+
+    /// Whether the code at hand is in the body of a `try`.
+    pub fn is_attempting(&self) -> bool {
+        self.attempts > 0
     }
 
     pub fn is_in_doubt(&self) -> bool {

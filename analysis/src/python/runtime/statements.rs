@@ -278,14 +278,16 @@ impl Vm {
                 &[value],
             ));
         }
-        let Items { mut items, is_open } = self.collect(value)?;
+        let all = self.collect(value)?;
+        let (is_open, placed) = (all.is_open, all.placed().len());
+        let further =
+            is_open.then(|| value.as_unknown().map_or_else(|| all.further(), |it| it.part().into()));
+        let mut items = all.items;
         let needed = count - usize::from(star.is_some());
-        if is_open {
-            let further =
-                |last: Option<&Value>| value.as_unknown().map_or_else(|| alike(last), |it| it.part().into());
-            let last = items.last().cloned();
-            items.resize_with(if star.is_some() { needed.max(items.len()) } else { needed }, || {
-                further(last.as_ref())
+        if let Some(further) = further {
+            items.truncate(placed);
+            items.resize_with(if star.is_some() { needed.max(placed) } else { needed }, || {
+                alike(Some(&further))
             });
         }
         if items.len() < needed {

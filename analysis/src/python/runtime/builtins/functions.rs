@@ -3,6 +3,7 @@
 use super::super::containers::Items;
 use super::super::errors::Cause;
 use super::super::iterators::{Next, alike};
+use super::super::text::Written;
 use super::super::{Arguments, Iter, Kind, Of, Outcome, Stop, Truth, Unknown, Value, Vm};
 use crate::python::syntax::{BinaryOp, CompareOp};
 use crate::python::value::number;
@@ -71,14 +72,24 @@ pub(super) fn run(vm: &mut Vm, name: &'static str, arguments: Arguments) -> Outc
 }
 
 fn print(vm: &mut Vm, arguments: &Arguments) -> Outcome<Value> {
-    let parts = arguments
-        .positional
-        .iter()
-        .map(|value| vm.written(value, false).map(|it| it.text))
-        .collect::<Outcome<Vec<_>>>()?;
-    if vm.printed.len() < MAX_PRINTED {
-        let text = |name: &str, default| arguments.keyword(name).and_then(Value::as_str).unwrap_or(default);
-        vm.printed += &(parts.join(text("sep", " ")) + text("end", "\n"));
+    let text = |name: &str, default: &str| {
+        arguments.keyword(name).filter(|it| !it.is_none()).cloned().unwrap_or(default.into())
+    };
+    let (mut line, separator) = (Written::default(), text("sep", " "));
+    for (position, value) in arguments.positional.iter().enumerate() {
+        if position > 0 {
+            vm.append(&mut line, &separator)?;
+        }
+        let part = vm.written(value, false)?.into();
+        vm.append(&mut line, &part)?;
+    }
+    vm.append(&mut line, &text("end", "\n"))?;
+    match arguments.keyword("file").filter(|file| !file.is_none()) {
+        Some(file) => {
+            vm.attribute_named(file, "write").and_then(|write| vm.call(&write, [line.into()])).map(drop)?
+        }
+        None if vm.printed.len() < MAX_PRINTED => vm.printed += &line.text,
+        None => {}
     }
     Ok(Value::NONE)
 }

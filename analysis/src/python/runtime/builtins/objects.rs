@@ -98,7 +98,9 @@ fn optional_attribute(vm: &mut Vm, name: &str, arguments: &Arguments) -> Outcome
     let is_open = Vm::is_open(&owner) && owner.as_sequence().is_none()
         || vm.class_of(&owner).is_open
         || owner.is_opaque();
+    let is_doubtful = vm.attributes_of(&owner).is_some_and(|table| table.read().is_doubtful(text.hash));
     match found {
+        Some(_) if is_doubtful && name == "hasattr" => Ok(unknown()),
         Some(found) if !found.is(&vm.invented[0]) && !owner.is_opaque() => {
             Ok(if name == "hasattr" { true.into() } else { found })
         }

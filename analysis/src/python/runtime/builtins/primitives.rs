@@ -82,7 +82,8 @@ fn run(vm: &mut Vm, name: &'static str, arguments: Arguments) -> Outcome<Value> 
         "import_module" => value.as_str().map_or_else(|| Ok(Value::unknown()), |name| vm.import(name))?,
         "after_import" => {
             let [_, hook] = vm.required(name, &arguments)?;
-            match value.as_str().and_then(|name| vm.modules.read().named(name)) {
+            let has_run = |name: &&str| vm.importing.iter().all(|module| module.name != *name);
+            match value.as_str().filter(has_run).and_then(|name| vm.modules.read().named(name)) {
                 Some(module) => drop(vm.for_good(|vm| vm.call(&hook, [module]))?),
                 None => vm.after_import.push([value.clone(), hook]),
             }
