@@ -11,11 +11,22 @@ from _trainlint import is_known, is_opaque, math, open_ended, surely, unknown
 _LISTED = 2048
 # The most items that a constant vector keeps.
 LONG = 100_000
+# Longer results share an allowance of items, so that a loop over a large table cannot use up the run's steps.
+_SHORT = 1024
+_allowance = 250_000
 
 
 def is_worth_keeping(shape: Any, largest: int = 0) -> bool:
-    """Whether a result is small enough for items, if its largest operand has that many."""
-    return is_fixed(shape) and count(shape) <= max(SMALL, largest)
+    """Whether to work out the items of a result, if its largest operand has that many."""
+    global _allowance
+    if not is_fixed(shape):
+        return False
+    total = count(shape)
+    if total <= SMALL or total > largest:
+        return total <= SMALL
+    if total > _SHORT:
+        _allowance -= total
+    return total <= _SHORT or surely(_allowance >= 0)
 
 
 def compute(result: Any, operation: str, operands: Any) -> Any:
@@ -39,7 +50,10 @@ def compute(result: Any, operation: str, operands: Any) -> Any:
         else:
             columns.append([as_compared(operand, operation, operands[0])] * total)
     function = FUNCTIONS[operation]
-    result._items = [cast(function(*row), dtype) for row in zip(*columns)]
+    if operation in COMPARISONS:
+        result._items = [function(first, second) for first, second in zip(*columns)]
+    else:
+        result._items = [cast(function(*row), dtype) for row in zip(*columns)]
     return result
 
 
@@ -52,7 +66,7 @@ def as_compared(number: Any, operation: str, other: Any) -> Any:
 
 def fill(array: Any, value: Any, limit: int = SMALL) -> Any:
     """Gives a constant array its items, if it has no more than the limit. Returns it."""
-    if is_worth_keeping(array._shape, limit):
+    if is_fixed(array._shape) and count(array._shape) <= limit:
         array._items = [cast(value, array._dtype)] * count(array._shape)
     return array
 

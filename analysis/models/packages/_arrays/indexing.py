@@ -9,7 +9,7 @@ from typing import Any
 from _arrays import UNTOLD, Array, any_size, count, has_items, items, overwrite, share
 from _arrays.contents import any_items, is_worth_keeping, known_items, only_item, pick
 from _arrays.scalars import cast, choose
-from _arrays.shapes import broadcast, fits_into, is_fixed, stretch, strides_of
+from _arrays.shapes import broadcast, fits_into, is_fixed, sliced, stretch, strides_of
 from _trainlint import is_known, is_opaque, is_open_ended, surely, unknown
 
 
@@ -202,8 +202,8 @@ def _span(array: Any, part: Any, size: Any) -> tuple[Any, Any, Any]:
         array._check_step(step)
     if not is_fixed((start, stop, step, size)):
         return unknown(int), unknown(int, 0, size if is_known(size) else None), step
-    chosen = range(size)[start:stop:step]
-    return chosen[0] if chosen else 0, len(chosen), step
+    first, length = sliced(size, start, stop, step)
+    return first, length, step
 
 
 def _bound(value: Any) -> Any:

@@ -5,7 +5,16 @@ from typing import Any
 from _arrays import UNTOLD, Array, any_size, count, has_items, items, share
 from _arrays.contents import cast_items, is_worth_keeping, known_items, pick
 from _arrays.scalars import cast
-from _arrays.shapes import all_known, is_fixed, replaced, stretched_strides, strides_of, unknown_sizes, walk
+from _arrays.shapes import (
+    all_known,
+    is_fixed,
+    replaced,
+    sliced,
+    stretched_strides,
+    strides_of,
+    unknown_sizes,
+    walk,
+)
 from _trainlint import here, is_known, is_opaque, shallow_copy, steps, surely, unknown
 
 
@@ -254,7 +263,7 @@ def section_sizes(total: Any, sections: Any) -> list[Any]:
         return [total // sections + int(index < total % sections) for index in range(sections)]
     if not is_known(total) or not is_fixed(sections):
         return [any_size() for _ in range(len(sections) + 1)]
-    return [len(range(total)[start:stop]) for start, stop in zip([0, *sections], [*sections, total])]
+    return [sliced(total, start, stop)[1] for start, stop in zip([0, *sections], [*sections, total])]
 
 
 def triangle(array: Any, name: str, offset: Any) -> Any:

@@ -48,6 +48,8 @@ def cast(value: Any, dtype: Any) -> Any:
 
 
 def _cast_to_integer(value: Any, dtype: str) -> Any:
+    if dtype == "int64" and surely(type(value) is int):
+        return int(value)
     if not is_known(value):
         return int(value) if dtype in ("int64", "int32") else unknown(int)
     if isinstance(value, float) and not -9e18 < value < 9e18:

@@ -159,6 +159,17 @@ def reshaped(old: Any, new: Any) -> Any:
     return tuple([new[axis] if axis in shared else size for axis, size in enumerate(rest)])
 
 
+def sliced(size: int, start: Any, stop: Any, step: int = 1) -> tuple[int, int]:
+    """The first index and the length of a slice of an axis."""
+    low, high = (0, size) if step > 0 else (-1, size - 1)
+    first, end = (low, high) if step > 0 else (high, low)
+    if start is not None:
+        first = max(start + size, low) if start < 0 else min(start, high)
+    if stop is not None:
+        end = max(stop + size, low) if stop < 0 else min(stop, high)
+    return first, max(-((first - end) // step), 0)
+
+
 def strides_of(shape: Any) -> list[int]:
     """For each axis of a contiguous array, how far apart its neighbours lie."""
     strides = []

@@ -31,19 +31,14 @@ def _of_unknown_number(operation: str, given: Any, added: int) -> Any:
     shape = unknown()
     if arrays and is_known(arrays[0]._shape):
         shape = unknown_sizes((*arrays[0]._shape, *[0] * added))
-    result = _joined(operation, [*arrays, array_of(unknown(outcome=is_outcome(given)))], shape)
-    return result
+    return _joined(operation, [*arrays, array_of(unknown(outcome=is_outcome(given)))], shape)
 
 
 @function("concatenate concat")
 def concatenate(arrays: Any, axis: Any = 0, *, dtype: Any = None) -> Any:
     given, arrays = arrays, _arrays_of(arrays)
     if not is_known(arrays):
-        return (
-            _of_unknown_number("cat", given, 0)
-            if axis is not None
-            else _of_unknown_number("cat", unknown(), 0)
-        )
+        return _of_unknown_number("cat", unknown() if axis is None else given, 0)
     if not arrays:
         raise ValueError("need at least one array to concatenate")
     if axis is None:

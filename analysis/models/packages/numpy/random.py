@@ -91,12 +91,10 @@ def choice(a: Any, size: Any = None, replace: Any = True, p: Any = None) -> Any:
     options = arange(a) if surely(isinstance(a, int)) else array_of(a)
     if not is_known(options._shape):
         return unknown()
-    if options.ndim != 1:
-        raise (
-            shape_error("a must be 1-dimensional", options)
-            if options.ndim
-            else ValueError("a must be 1-dimensional or an integer")
-        )
+    if not options.ndim:
+        raise ValueError("a must be 1-dimensional or an integer")
+    if options.ndim > 1:
+        raise shape_error("a must be 1-dimensional", options)
     return _chosen(options, size, replace, p)
 
 

@@ -21,6 +21,8 @@ from torch._tensor import (
     type_name,
 )
 
+_MOST_PARTS = 4096
+
 
 def _tensors(given: Any, name: str) -> list[Any]:
     if isinstance(given, Tensor) or not isinstance(given, (list, tuple)):
@@ -178,6 +180,8 @@ def split(tensor: Any, split_size_or_sections: Any = None, dim: Any = 0, *, spli
         if not is_known(axis) or not is_known(size) or not is_known(input._shape[axis]) or size <= 0:
             return _unknown_parts(input, axis)
         whole, rest = divmod(input._shape[axis], size)
+        if whole > _MOST_PARTS:
+            return _unknown_parts(input, axis)
         return tuple(moves.split(input, axis, [size] * whole + [rest] * int(rest > 0 or whole == 0)))
     sizes = spread((sizes,))
     if not is_known(axis) or not is_known(sizes):
@@ -225,7 +229,7 @@ def unbind(input: Any, dim: Any = 0) -> Any:
     if not is_known(axis):
         return open_ended([moves.part_of(input, unknown())])
     length = input._shape[axis]
-    if not is_known(length):
+    if not is_known(length) or length > _MOST_PARTS:
         return open_ended([moves.part_of(input, replaced(input._shape, axis))])
     return tuple([moves.narrow(input, axis, index, 1, drops_axis=True) for index in range(length)])
 
