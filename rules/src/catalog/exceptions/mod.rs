@@ -35,7 +35,7 @@ fn report(cx: &Context, rule: &'static Rule) -> Vec<RunFinding> {
 
 /// The rule that the model of a library names, or else that of the exception's class.
 fn rule_of(crash: &Crash) -> &'static Rule {
-    if let Some(named) = RULES.iter().find(|rule| crash.facts.get("rule").as_str() == Some(rule.name)) {
+    if let Some(named) = crash.facts.get("rule").as_str().and_then(super::rule_named) {
         return named;
     }
     let message = crash.facts.get("message").as_str().unwrap_or(&crash.message);

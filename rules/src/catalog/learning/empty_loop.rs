@@ -23,7 +23,9 @@ fn check(cx: &Context) -> Vec<RunFinding> {
     let has_run = events[optimizer..].iter().position(|event| event.kind == "forward");
     let before_any_call = &events[optimizer..has_run.map_or(events.len(), |offset| optimizer + offset)];
     let empty = before_any_call.iter().rfind(|event| event.kind == "empty-loop" && !event.is_doubtful);
-    empty.filter(|_| cx.trace.gaps.is_empty()).and_then(|event| empty_range(cx, event)).into_iter().collect()
+    // Code that is not followed may train what it is given.
+    let is_seen = cx.trace.events_of("escaped").next().is_none();
+    empty.filter(|_| is_seen).and_then(|event| empty_range(cx, event)).into_iter().collect()
 }
 
 fn empty_loader(cx: &Context, loader: &Event) -> RunFinding {

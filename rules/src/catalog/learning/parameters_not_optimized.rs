@@ -2,7 +2,7 @@ use trainlint_analysis::run::Stage;
 
 use crate::Rule;
 use crate::engine::rule::rule;
-use crate::engine::run::facts::{Facts, is_whole};
+use crate::engine::run::facts::{Facts, is_whole, module_place};
 use crate::engine::run::learning::{Learning, Model, Optimizer, Parameter};
 use crate::engine::run::{Context, RunFinding};
 
@@ -42,9 +42,10 @@ fn of_another_model(cx: &Context, learning: &Learning, model: &Model) -> Option<
         model.class
     );
     let finding = cx.report(&RULE, optimizer.made, message);
-    let finding = finding.because(model.event.fact("built"), "the model that is trained is built here");
-    let finding =
-        finding.because(optimizer.made.fact("model"), "the optimizer has the parameters of this one");
+    let trained = module_place(cx.trace, Some(model.id)).or(model.event.place("built"));
+    let finding = finding.with_place(trained, "the model that is trained is built here");
+    let held = module_place(cx.trace, optimizer.made.int("model"));
+    let finding = finding.with_place(held, "the optimizer has the parameters of this one");
     Some(finding.called_from(&optimizer.made.stack))
 }
 

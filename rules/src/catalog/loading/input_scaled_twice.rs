@@ -3,7 +3,7 @@ use trainlint_analysis::run::{Event, Stage};
 use crate::Rule;
 use crate::engine::rule::rule;
 use crate::engine::run::facts::{Facts, certain};
-use crate::engine::run::scaling::Scaling;
+use crate::engine::run::scaling::{Scaling, place_of};
 use crate::engine::run::{Context, RunFinding};
 
 pub(crate) static RULE: Rule = rule!("input-scaled-twice", Warning).on_run(check);
@@ -22,6 +22,6 @@ fn judge(cx: &Context, input: &Event) -> Option<RunFinding> {
     });
     let (first, second) = (shrinking.next()?, shrinking.next()?);
     let message = format!("The images are scaled down twice, so the model sees only values from {scaling}");
-    let finding = cx.report_at(&RULE, Stage::Data, first.place("place"), message);
-    Some(finding.because(second.fact("place"), "they are scaled down again here"))
+    let finding = cx.report_at(&RULE, Stage::Data, place_of(first), message);
+    Some(finding.with_place(place_of(second), "they are scaled down again here"))
 }

@@ -7,15 +7,12 @@ use super::resampling::{self, Damage};
 use super::two_classes;
 use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
-use crate::engine::run::facts::Facts;
-use crate::engine::run::losses::{losses, target_steps};
-use crate::engine::run::{self, RunFinding};
 use crate::{Finding, Rule, Severity};
 
 pub(crate) static RULE: Rule = rule!("interpolated-mask", Warning)
     .on_code(&[&triggers::CLASS_IDS], check)
     .blaming(DAMAGED_HERE)
-    .on_run(check_run);
+    .on_run(super::spoilt_targets::check);
 
 const DAMAGED_HERE: &str = "the values change here";
 
@@ -187,29 +184,4 @@ fn shows_other_content(link: Link) -> bool {
         }
         _ => link.is_comparison() || link.source().and_then(Expr::as_call).is_some_and(Call::runs_model),
     }
-}
-
-fn check_run(cx: &run::Context) -> Vec<RunFinding> {
-    let findings = losses(cx.trace, &["cross_entropy", "nll_loss"]).filter_map(|loss| {
-        let target = loss.fact("target");
-        // Between 0 and 1 there is no third class to blend into.
-        let has_room = target.fact("stored").int("high")? - target.fact("stored").int("low")? > 1;
-        let steps: Vec<_> = target_steps(loss).collect();
-        let blending = steps.iter().position(|step| {
-            matches!(step.text("operation"), Some("resize" | "rotate" | "warp"))
-                && step.text("detail").is_some_and(|filter| !filter.starts_with("nearest"))
-        })?;
-        // A threshold or a table may put things right again.
-        let is_last = steps[blending..].iter().all(|step| {
-            matches!(step.text("operation"), Some("resize" | "rotate" | "warp" | "random" | "pad"))
-        });
-        let message = format!(
-            "This mask is resampled with `{}`, which blends class ids into others along their borders",
-            steps[blending].text("detail")?
-        );
-        let finding = cx.report_at(&RULE, loss.stage, steps[blending].place("place"), message);
-        (has_room && is_last && target.text("dtype") == Some("int64"))
-            .then(|| finding.with_place(loss.stack.first(), "it is the target of this loss"))
-    });
-    findings.collect()
 }

@@ -11,6 +11,7 @@ mod missing_main_guard;
 mod platform;
 mod resampling;
 mod sampler_without_set_epoch;
+mod spoilt_targets;
 mod transformed_apart;
 mod two_classes;
 mod unsorted_pairing;

@@ -38,6 +38,7 @@ fn drawn_apart(cx: &Context, samples: &Event, fetches: &[Fact], position: usize)
     let fate = if twin.is_some() { "its mask gets a draw of its own" } else { "its mask stays as it is" };
     let message = format!("`{name}` moves the image at random, but {fate}");
     let finding = cx.report_at(&RULE, Stage::Data, step.place("place"), message);
+    let finding = finding.because(step.fact("name"), "the transform is made here");
     Some(
         finding.because(
             twin.map_or(mask.fact("made"), |twin| twin.fact("place")),

@@ -3,9 +3,8 @@ use trainlint_analysis::frameworks::torch::{LossKind, OpKind};
 use super::activations::{fed_by, is_shared, use_logits_form};
 use crate::engine::code::{Context, triggers};
 use crate::engine::rule::rule;
-use crate::engine::run::losses::{activation, is_layer, losses};
 use crate::engine::run::{self, RunFinding};
-use crate::{Finding, Fix, Rule};
+use crate::{Finding, Fix, Rule, Severity};
 
 pub(crate) static RULE: Rule =
     rule!("bce-without-sigmoid", Warning).on_code(&[&triggers::LOSS], check).on_run(check_run);
@@ -26,12 +25,8 @@ fn check(cx: &Context) -> Vec<Finding> {
     })
 }
 
+/// On a run it is the crash itself.
 fn check_run(cx: &run::Context) -> Vec<RunFinding> {
-    let findings = losses(cx.trace, &["binary_cross_entropy"]).filter_map(|loss| {
-        let layer = activation(loss).filter(|operation| is_layer(operation))?;
-        let message =
-            format!("`binary_cross_entropy` expects probabilities, but is given the raw output of `{layer}`");
-        Some(cx.report_prediction(&RULE, loss, message, "no sigmoid follows this layer"))
-    });
-    findings.collect()
+    let crash = cx.trace.crash.iter().filter(|crash| crash.facts.get("rule").as_str() == Some(RULE.name));
+    crash.map(|crash| cx.report_crash(&RULE, crash).with_severity(Severity::Error)).collect()
 }

@@ -8,7 +8,6 @@ mod class_weight_length;
 mod float_class_target;
 mod ignore_index_mismatch;
 mod inverted_dice;
-mod labels_scaled_away;
 mod loss_broadcasts;
 mod masked_loss_empty;
 mod missing_ignore_index;
@@ -17,6 +16,7 @@ mod oversized_head;
 mod sigmoid_before_bce_logits;
 mod softmax_before_cross_entropy;
 mod softmax_wrong_axis;
+mod swapped_loss_arguments;
 
 use crate::Rule;
 
@@ -28,7 +28,6 @@ pub(super) const RULES: &[&Rule] = &[
     &float_class_target::RULE,
     &ignore_index_mismatch::RULE,
     &inverted_dice::RULE,
-    &labels_scaled_away::RULE,
     &loss_broadcasts::RULE,
     &masked_loss_empty::RULE,
     &missing_ignore_index::RULE,
@@ -37,4 +36,5 @@ pub(super) const RULES: &[&Rule] = &[
     &sigmoid_before_bce_logits::RULE,
     &softmax_before_cross_entropy::RULE,
     &softmax_wrong_axis::RULE,
+    &swapped_loss_arguments::RULE,
 ];

@@ -1,6 +1,7 @@
 //! Runs whose validation score does not measure what it seems to.
 
 mod class_folders_differ;
+mod metric_range;
 mod preprocessing_mismatch;
 mod random_validation;
 mod untrained_model_validated;
@@ -11,6 +12,7 @@ use crate::Rule;
 
 pub(super) const RULES: &[&Rule] = &[
     &class_folders_differ::RULE,
+    &metric_range::RULE,
     &preprocessing_mismatch::RULE,
     &random_validation::RULE,
     &untrained_model_validated::RULE,

@@ -5,7 +5,7 @@ use crate::engine::rule::rule;
 use crate::engine::run::draws::is_scaled_by_chance;
 use crate::engine::run::facts::{Facts, certain};
 use crate::engine::run::passes::{Passes, Validation};
-use crate::engine::run::scaling::Scaling;
+use crate::engine::run::scaling::{Scaling, place_of};
 use crate::engine::run::{Context, RunFinding};
 
 pub(crate) static RULE: Rule = rule!("preprocessing-mismatch", Warning).on_run(check);
@@ -47,8 +47,7 @@ fn other_range(cx: &Context, passes: &Passes, trained: &Event, scored: &Event) -
     }
     let message =
         format!("The model is trained on values from {training}, but validated on values from {validation}");
-    let last_change =
-        |input: &'_ Event| input.list("changes").last().and_then(|change| change.place("place")).cloned();
+    let last_change = |input: &'_ Event| input.list("changes").last().and_then(place_of).cloned();
     let place = last_change(scored).or_else(|| scored.place("read").cloned());
     let finding = cx.report_at(&RULE, Stage::Validation, place.as_ref(), message);
     Some(finding.with_place(last_change(trained).as_ref(), "the training images are scaled here"))

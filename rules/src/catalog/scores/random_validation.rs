@@ -46,5 +46,8 @@ fn judge(cx: &Context, samples: &Event) -> Option<RunFinding> {
         None => ("a random flip or turn".to_owned(), chance_mirroring(fetches, 0)?.0, false),
     };
     let message = format!("The validation images go through {what}, so the score changes by chance");
-    Some(cx.report_at(&RULE, Stage::Validation, step.place("place"), message).info_if(may_be_needed))
+    Some(
+        cx.report_at(&RULE, Stage::Validation, step.place("name").or(step.place("place")), message)
+            .info_if(may_be_needed),
+    )
 }

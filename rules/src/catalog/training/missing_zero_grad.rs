@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 use trainlint_analysis::frameworks::torch::names;
 use trainlint_analysis::python::semantic::{Call, Expr, Origin, Stmt};
-use trainlint_analysis::run::Event;
+use trainlint_analysis::run::{Event, Stage};
 
 use crate::engine::code::{Context, edits, triggers};
 use crate::engine::rule::rule;
@@ -112,7 +112,9 @@ fn reads_gradients(stmt: Stmt) -> bool {
 
 fn check_run(cx: &run::Context) -> Vec<RunFinding> {
     let learning = Learning::of(cx.trace);
-    if cx.trace.events_of("gradient-changed").next().is_some() || !cx.trace.gaps.is_empty() {
+    if cx.trace.events_of("gradient-changed").next().is_some()
+        || cx.trace.gaps.iter().any(|gap| gap.stage == Stage::Training)
+    {
         return Vec::new();
     }
     let message = "Nothing clears the gradients between two steps of this optimizer, so they add up";

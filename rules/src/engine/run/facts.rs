@@ -1,6 +1,6 @@
 //! Short ways to read the entries of an event. One that is missing or unknown is neither true nor false.
 
-use trainlint_analysis::run::{Event, Fact, Trace};
+use trainlint_analysis::run::{Event, Fact, Stage, Trace};
 use trainlint_analysis::source::Location;
 
 pub(crate) trait Facts {
@@ -57,9 +57,11 @@ pub(crate) fn certain<'t>(trace: &'t Trace, kind: &'t str) -> impl Iterator<Item
     trace.events_of(kind).filter(|event| !event.is_doubtful)
 }
 
-/// Whether it may be concluded that what the trace lacks does not happen.
+/// Whether it may be concluded that what the trace of training lacks does not happen.
+///
+/// Elsewhere, code that is not followed matters only through what it is given, which [`has_escaped`] tells.
 pub(crate) fn is_whole(trace: &Trace) -> bool {
-    trace.is_complete && trace.crash.is_none() && trace.gaps.is_empty()
+    trace.is_complete && trace.crash.is_none() && trace.gaps.iter().all(|gap| gap.stage != Stage::Training)
 }
 
 /// Whether the object with this id was given to a function that is not known.
@@ -81,4 +83,10 @@ pub(crate) fn shown_number(number: f64) -> String {
     } else {
         format!("{rounded:e}")
     }
+}
+
+/// Where the user's code makes the module with this id, rather than where its class calls `super().__init__`.
+pub(crate) fn module_place(trace: &Trace, id: Option<i64>) -> Option<&Location> {
+    let made = trace.events_of("module").find(|event| id.is_some() && event.int("id") == id)?;
+    made.stack.iter().find(|call| !call.text().contains("__init__"))
 }

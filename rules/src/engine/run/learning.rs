@@ -3,7 +3,7 @@
 //! | Event | Facts |
 //! |---|---|
 //! | `weights` | At the end, of each `model` that ran: `class`, `built`, the plain `container` that holds it, `parameters` |
-//! | `optimizer` | For each group: `optimizer`, `parameters`, `is_whole`, `is_builtin`, `time`, where their `model` was built |
+//! | `optimizer` | For each group: `optimizer`, `parameters`, `is_whole`, `is_builtin`, `time`, their `model` |
 //! | `backward` | The `leaves` that it reaches, `is_whole`, and `is_fresh` if they held no gradient before |
 //! | `step`, `cleared` | The `optimizer`, or for a module's `zero_grad` the `parameters`. A step `has_own_gradients` if they may be set by hand |
 //! | `overwritten` | A `parameter` that is changed in place once the run is under way. Before that, `initialised` |

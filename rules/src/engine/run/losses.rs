@@ -60,5 +60,6 @@ impl Context<'_> {
         self.report_loss(rule, loss, message)
             .because(prediction.fact("layer"), note)
             .because(prediction.fact("place"), note)
+            .because(loss.fact("built"), "the loss is chosen here")
     }
 }

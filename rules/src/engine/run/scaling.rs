@@ -1,6 +1,7 @@
 //! How the values that a model is given follow from those in the image files.
 
 use trainlint_analysis::run::{Event, Fact};
+use trainlint_analysis::source::Location;
 
 use super::facts::{Facts, shown_number};
 
@@ -32,4 +33,9 @@ impl std::fmt::Display for Scaling {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{} to {}", shown_number(self.black), shown_number(self.white))
     }
+}
+
+/// Where one of the `changes` is to be edited: at its number, which a list of transforms may hold, or at its step.
+pub(crate) fn place_of(change: &Fact) -> Option<&Location> {
+    change.place("factor").or(change.place("place"))
 }
