@@ -248,6 +248,7 @@ def as_index(labels: Any) -> Any:
 class Index(Column):
     _is_default = False
     _places: Any = None
+    _taken_at: Any = None
 
     def __init__(self, data: Any = (), name: Any = None) -> None:
         labels = listed(data)
@@ -259,7 +260,7 @@ class Index(Column):
     def _take(self, positions: Any) -> Any:
         labels = self._cells
         index = index_of([labels[position] for position in positions] or blame([], positions), self._dtype)
-        index.name = self.name
+        index.name, index._taken_at = self.name, here()
         return index
 
     def _places_of(self, label: Any) -> Any:
@@ -311,7 +312,7 @@ class Index(Column):
         if not is_listlike(key):
             places = unknown() if isinstance(key, Array) else self._places_of(key)
             if surely(len(places) == 0):
-                raise blamed(KeyError(key), self._cells)
+                raise self._absent(key)
             return places[0] if surely(len(places) == 1) else places
         wanted = listed(key)
         if not are_known(wanted):
@@ -323,6 +324,14 @@ class Index(Column):
         if is_counted and min(labels) >= 0 and max(labels) < len(self._cells):
             return labels
         return self._by_labels(labels, axis)
+
+    def _absent(self, key: Any) -> Any:
+        error = blamed(KeyError(key), self._cells)
+        if isinstance(key, int) and self._taken_at is not None:
+            error._facts = {
+                "notes": [[self._taken_at, "these rows keep their old labels, with no `reset_index`"]]
+            }
+        return error
 
     def _by_mask(self, key: Any, truths: Any) -> Any:
         own = getattr(key, "_index", self)

@@ -1,5 +1,6 @@
 from typing import Any
 
+import _training
 from _arrays import failure
 from _pictures import array_of
 from _releases import at_least
@@ -19,7 +20,7 @@ def mean_squared_error(image0: Any, image1: Any) -> Any:
 
 
 def peak_signal_noise_ratio(image_true: Any, image_test: Any, *, data_range: Any = None) -> Any:
-    _alike(image_true, image_test)
+    _training.metric_called("peak_signal_noise_ratio", _alike(image_true, image_test), data_range)
     return unknown(float, outcome=True)
 
 
@@ -33,6 +34,7 @@ def structural_similarity(
     **options: Any,
 ) -> Any:
     image = _alike(im1, im2)
+    _training.metric_called("structural_similarity", image, data_range)
     # Until 0.21, `multichannel` stood for the last axis.
     if channel_axis is None and options.get("multichannel") and not at_least("skimage", 0, 21):
         channel_axis = -1

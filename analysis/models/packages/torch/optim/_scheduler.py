@@ -36,7 +36,9 @@ class Stateful:
 
     def state_dict(self) -> dict[str, Any]:
         return {
-            name: value for name, value in self.__dict__.items() if name not in ("optimizer", "lr_lambdas")
+            name: value
+            for name, value in self.__dict__.items()
+            if name not in ("optimizer", "lr_lambdas", "_built")
         }
 
     def load_state_dict(self, state_dict: Any) -> None:

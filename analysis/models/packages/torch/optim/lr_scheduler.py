@@ -335,6 +335,7 @@ class OneCycleLR(Formula):
         verbose: Any = None,
     ) -> None:
         check_optimizer(self, optimizer, verbose)
+        self._built = here()
         self.total_steps = _total_steps(total_steps, epochs, steps_per_epoch)
         if pct_start < 0 or pct_start > 1 or not isinstance(pct_start, float):
             raise ValueError(f"Expected float between 0 and 1 pct_start, but got {pct_start}")
@@ -367,7 +368,8 @@ class OneCycleLR(Formula):
             error: Any = ValueError(
                 f"Tried to step {total + 1} times. The specified number of total steps is {total}"
             )
-            error._facts = {"when": f"at step {total + 1} of the scheduler"}
+            note = [self._built, f"the schedule is made for {total} steps"]
+            error._facts = {"when": f"at step {total + 1} of the scheduler", "notes": [note]}
             raise error
         return super().get_lr()
 
