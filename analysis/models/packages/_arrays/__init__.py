@@ -22,7 +22,7 @@ cannot say how. `numpy.asarray` takes any `Array`, and any object with `__array_
 
 from typing import Any
 
-from _trainlint import blame, bounds, here, is_known, merge, shallow_copy, steps, surely, unknown
+from _trainlint import blame, bounds, here, is_known, is_outcome, merge, shallow_copy, steps, surely, unknown
 
 # The most items that are worked out for an array that is larger than all that it was made from.
 SMALL = 256
@@ -90,9 +90,14 @@ def make(kind: Any, operation: str, operands: Any, shape: Any, dtype: Any) -> An
     array._made = (operation, operands, here())
     array._time = steps()
     for operand in operands:
-        if surely(isinstance(operand, Array)) and surely(operand._is_learned):
+        if is_learned(operand):
             array._is_learned = True
     return array
+
+
+def is_learned(value: Any) -> bool:
+    """Whether an array or a number depends on the weights of a model."""
+    return surely(value._is_learned) if surely(isinstance(value, Array)) else is_outcome(value)
 
 
 def items(array: Any) -> Any:

@@ -131,7 +131,8 @@ def only_item(array: Any) -> Any:
     """The item of an array that has one."""
     found = items(array)
     if found:
-        return found[0]
+        item = found[0]
+        return any_item(array) if not is_known(item) and surely(array._is_learned) else item
     # One pixel is not worth reading the file.
     if surely(array._is_learned) or array._made is None or surely(array._made[0] == "getitem"):
         return any_item(array)

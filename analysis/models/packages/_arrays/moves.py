@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _arrays import UNTOLD, Array, any_size, count, has_items, items, share
+from _arrays import LOST, UNTOLD, Array, any_size, count, has_items, items, share
 from _arrays.contents import cast_items, is_worth_keeping, known_items, pick
 from _arrays.scalars import cast
 from _arrays.shapes import (
@@ -15,7 +15,7 @@ from _arrays.shapes import (
     unknown_sizes,
     walk,
 )
-from _trainlint import here, is_known, is_opaque, shallow_copy, steps, surely, unknown
+from _trainlint import here, in_doubt, is_known, is_opaque, shallow_copy, steps, surely, unknown
 
 
 def reshape(array: Any, shape: Any) -> Any:
@@ -46,7 +46,10 @@ def become(array: Any, view: Any) -> None:
     array._former, array._time = former, steps()
     array._source = array._values = None
     array._shape = view._shape
-    if array._base is None:
+    # The arms of a branch are merged attribute by attribute, which two ranks do not survive.
+    if in_doubt():
+        array._shape, array._items, array._positions = unknown(), LOST, LOST
+    elif array._base is None:
         array._items = items(view)
     else:
         array._positions = view._positions

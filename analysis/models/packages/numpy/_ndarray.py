@@ -5,7 +5,20 @@ Most methods are functions of `numpy` too, and are added where those are defined
 
 from typing import Any
 
-from _arrays import Array, any_size, count, failure, has_items, indexing, items, make, moves, overwrite, share
+from _arrays import (
+    Array,
+    any_size,
+    count,
+    failure,
+    has_items,
+    indexing,
+    is_learned,
+    items,
+    make,
+    moves,
+    overwrite,
+    share,
+)
 from _arrays.contents import cast_items, only_item, to_list
 from _arrays.shapes import compact, is_fixed, spread
 from _trainlint import (
@@ -13,7 +26,6 @@ from _trainlint import (
     import_module,
     is_known,
     is_opaque,
-    is_outcome,
     merge,
     numpy_scalar,
     sequence,
@@ -127,7 +139,7 @@ class ndarray(Array):
     def __getitem__(self, index: Any) -> Any:
         stored = self._items
         if surely(isinstance(index, int)) and self._base is None and surely(isinstance(stored, list)):
-            if len(self._shape) == 1 and is_known(index) and -len(stored) <= index < len(stored):
+            if surely(len(self._shape) == 1) and is_known(index) and -len(stored) <= index < len(stored):
                 return scalar(stored[index])
         part = indexing.plain_view(self, index) if surely(self._is_reversed is False) else None
         if part is not None:
@@ -154,7 +166,8 @@ class ndarray(Array):
         ):
             value = unknown()
         overwrite(self, *indexing.assign(self, chosen, value))
-        if surely(isinstance(value, Array)) and surely(value._is_learned):
+        parts = index if surely(isinstance(index, tuple)) else (index,)
+        if any([is_learned(each) for each in (value, *parts)]):
             self._is_learned = True
 
     def __len__(self) -> Any:
@@ -401,7 +414,4 @@ def both(names: str) -> Any:
 
 
 def foreign_result(*values: Any) -> Any:
-    is_learned = [
-        is_outcome(each) or (surely(isinstance(each, Array)) and surely(each._is_learned)) for each in values
-    ]
-    return unknown(outcome=any(is_learned))
+    return unknown(outcome=any([is_learned(each) for each in values]))

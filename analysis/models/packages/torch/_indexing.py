@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _arrays import Array, any_size, failure, has_items, indexing, items, moves, reductions
+from _arrays import Array, any_size, failure, has_items, indexing, is_learned, items, moves, reductions
 from _arrays.contents import cast_items, known_items
 from _arrays.scalars import cast
 from _arrays.shapes import is_fixed, is_listed, replaced, stretch, unknown_sizes
@@ -164,6 +164,8 @@ def setitem(tensor: Any, index: Any, value: Any) -> None:
                 value,
             )
     change(tensor, *indexing.assign(tensor, chosen, value))
+    if any([is_learned(part) for part in (index if surely(isinstance(index, tuple)) else (index,))]):
+        tensor._is_learned = True
 
 
 @method("__len__")

@@ -267,9 +267,11 @@ def movedim(input: Any, source: Any, destination: Any) -> Any:
 def _define_in_place(name: str, definition: Any) -> None:
     def changing(input: Any, *arguments: Any, **options: Any) -> Any:
         result = definition(input, *arguments, **options)
-        if not is_weight(input):
+        if is_weight(input):
+            input._shape = result._shape
+        else:
             moves.become(input, result)
-        input._shape, input._strides = result._shape, result._strides
+        input._strides = result._strides
         return input
 
     method(name)(changing)
