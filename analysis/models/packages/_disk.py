@@ -64,10 +64,10 @@ def restart() -> None:
 
 
 def fspath(path: Any) -> Any:
+    if surely(isinstance(path, str)):
+        return path
     if not is_known(path):
         return blame(unknown(str), path)
-    if isinstance(path, str):
-        return path
     if hasattr(path, "__fspath__"):
         return path.__fspath__()
     raise TypeError(f"expected str, bytes or os.PathLike object, not {type(path).__name__}")
@@ -208,11 +208,10 @@ def _kind_at(full: str) -> Any:
 
 def kind(path: Any) -> Any:
     """`file`, `folder`, `None` or an unknown."""
-    text = fspath(path)
-    if is_known(text) and not text:
-        return None
-    full = absolute(text)
-    return _kind_at(full) if is_known(full) else unknown()
+    full = absolute(path)
+    if not is_known(full):
+        return unknown()
+    return None if full == _working_folder and not fspath(path) else _kind_at(full)
 
 
 def is_taken(path: Any) -> bool:

@@ -30,10 +30,10 @@ class _Search:
         ]
 
     def beneath(self, folder: str, needs_folder: bool) -> list[str]:
-        inner = self.names(folder, self.shows_hidden, True)
-        found = [join(folder, name) for name in self.names(folder, self.shows_hidden, needs_folder)]
-        for name in inner:
-            found += self.beneath(join(folder, name), needs_folder)
+        prefix = join(folder, "")
+        found = [prefix + name for name in self.names(folder, self.shows_hidden, needs_folder)]
+        for name in self.names(folder, self.shows_hidden, True):
+            found += self.beneath(prefix + name, needs_folder)
         return found
 
     def step(self, folder: str, part: str, is_last: bool, is_recursive: bool) -> list[str]:

@@ -1,6 +1,6 @@
 from typing import Any
 
-from _trainlint import is_known, shallow_copy
+from _trainlint import is_known, shallow_copy, surely
 
 __others__ = "Error dispatch_table error replace"
 
@@ -36,7 +36,8 @@ def deepcopy(x: Any, memo: Any = None) -> Any:
     else:
         # Filling a shallow copy keeps the keys with their places, and keeps it open-ended.
         twin = memo[identity] = shallow_copy(x)
-        _fill(twin, memo)
+        if twin is not x:
+            _fill(twin, memo)
     memo[identity] = twin
     # The original is kept alive, so that no other value takes its id.
     memo[-identity] = x
@@ -52,5 +53,5 @@ def _fill(twin: Any, memo: Any) -> None:
         for index, value in enumerate(list.copy(twin)):
             if not _is_fixed(value):
                 list.__setitem__(twin, index, deepcopy(value, memo))
-    if type(twin) not in (dict, list, set) and twin.__dict__ is not twin:
+    if type(twin) not in (dict, list, set) and surely(twin.__dict__ is not twin):
         _fill(twin.__dict__, memo)

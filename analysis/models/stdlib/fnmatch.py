@@ -46,5 +46,8 @@ def fnmatch(name: Any, pat: Any) -> Any:
 def filter(names: Any, pat: Any) -> Any:
     if not is_known(pat):
         return unknown()
+    if pat.startswith("*") and not WINDOWS and not any([letter in pat[1:] for letter in "*?["]):
+        ending = pat[1:]
+        return [name for name in names if name.endswith(ending)]
     expression = _expression(pat)
     return [name for name in names if _matches(expression, name, 2 * WINDOWS)]

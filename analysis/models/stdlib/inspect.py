@@ -1,9 +1,10 @@
+import sys
 from collections import namedtuple
 from functools import partial
 from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
-from _trainlint import inert, is_known, parameters, unknown
+from _trainlint import inert, is_known, open_ended, parameters, unknown
 
 FullArgSpec = namedtuple("FullArgSpec", "args varargs varkw defaults kwonlyargs kwonlydefaults annotations")
 currentframe = getframeinfo = getdoc = getsource = stack = inert()
@@ -68,7 +69,14 @@ def _parameters(target: Any, keeps_self: bool) -> Any:
 
 def signature(obj: Any, *, follow_wrapped: bool = True) -> Any:
     found = _parameters(obj, False)
-    return Signature(found) if is_known(found) else found
+    if not is_known(found):
+        return found
+    made = Signature(found)
+    module = sys.modules.get(getattr(obj, "__module__", ""))
+    if module is not None and not hasattr(module, "__file__"):
+        # It is a model, which may lack some of the real parameters.
+        open_ended(made.parameters)
+    return made
 
 
 def getfullargspec(func: Any) -> Any:

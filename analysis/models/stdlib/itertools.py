@@ -1,6 +1,6 @@
 from typing import Any
 
-from _trainlint import is_known, unknown
+from _trainlint import is_known, is_open_ended, surely, unknown
 
 __others__ = "batched"
 _ABSENT = object()
@@ -94,12 +94,18 @@ def combinations_with_replacement(iterable: Any, r: Any) -> Any:
 
 
 def zip_longest(*iterables: Any, fillvalue: Any = None) -> Any:
+    if all([is_known(iterable) and not is_open_ended(iterable) for iterable in iterables]):
+        return _zipped(iterables, fillvalue)
+    return zip(*iterables)
+
+
+def _zipped(iterables: Any, fillvalue: Any) -> Any:
     iterators = [iter(iterable) for iterable in iterables]
     while True:
         row = [next(iterator, _ABSENT) for iterator in iterators]
-        if all([item is _ABSENT for item in row]):
+        if all([surely(item is _ABSENT) for item in row]):
             return
-        yield tuple([fillvalue if item is _ABSENT else item for item in row])
+        yield tuple([fillvalue if surely(item is _ABSENT) else item for item in row])
 
 
 def groupby(iterable: Any, key: Any = None) -> Any:
@@ -115,7 +121,9 @@ def groupby(iterable: Any, key: Any = None) -> Any:
 
 
 def filterfalse(predicate: Any, iterable: Any) -> Any:
-    return filter(lambda item: not (predicate or bool)(item), iterable)
+    for item in iterable:
+        if not (predicate or bool)(item):
+            yield item
 
 
 def compress(data: Any, selectors: Any) -> Any:

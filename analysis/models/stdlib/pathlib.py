@@ -13,7 +13,7 @@ def _tidy(text: Any) -> Any:
         return text
     if WINDOWS:
         text = text.replace("\\", "/")
-    if text and "//" not in text and "./" not in text and not text.endswith(("/", "/.")):
+    if "//" not in text and "./" not in text and text[-1:] not in "/.":
         return text
     parts = "/".join([part for part in text.split("/") if part and part != "."])
     return blame(("/" if text.startswith("/") else "") + parts or ".", text)
@@ -29,7 +29,7 @@ class Path:
 
     def __new__(cls, *parts: Any) -> Any:
         path = object.__new__(_Concrete if cls is Path else cls)
-        path._text = _tidy(os.path.join(*parts)) if parts else "."
+        path._text = _tidy(os.path.join(*parts) if len(parts) > 1 else fspath(parts[0])) if parts else "."
         return path
 
     def __fspath__(self) -> Any:
@@ -68,6 +68,8 @@ class Path:
         return not self < other
 
     def __truediv__(self, other: Any) -> Any:
+        if surely(isinstance(other, str)) and surely(other[:1] not in "/.") and not WINDOWS:
+            return _of(_tidy(f"{self._text}/{other}"))
         if is_opaque(other) or isinstance(other, (str, Path)) or hasattr(other, "__fspath__"):
             return Path(self._text, other)
         return NotImplemented
@@ -90,7 +92,8 @@ class Path:
 
     @property
     def name(self) -> Any:
-        return "" if surely(self._text == ".") else os.path.basename(self._text)
+        text = self._text
+        return text if not is_known(text) else "" if text == "." else text.rpartition("/")[2]
 
     @property
     def suffix(self) -> Any:
@@ -184,11 +187,11 @@ class Path:
         return os.stat(self._text)
 
     def iterdir(self) -> Any:
-        return iter([_found(os.path.join(self._text, name)) for name in os.listdir(self._text)])
+        return iter([blame(self / name, name) for name in os.listdir(self._text)])
 
     def glob(self, pattern: Any) -> Any:
         texts = import_module("_wildcards").matches(self._text, fspath(pattern), True, True)
-        return iter([_found(text) for text in texts])
+        return iter([blame(_of(_tidy(text)), text) for text in texts])
 
     def rglob(self, pattern: Any) -> Any:
         return self.glob("**/" + pattern)
@@ -246,6 +249,7 @@ _Concrete = WindowsPath if WINDOWS else PosixPath
 PurePath = PurePosixPath = Path
 
 
-def _found(text: Any) -> Path:
-    """A path from a listing, which carries the listing's mark as its text does."""
-    return blame(Path(text), text)
+def _of(tidy_text: Any) -> Path:
+    path = object.__new__(_Concrete)
+    path._text = tidy_text
+    return path

@@ -39,5 +39,9 @@ def load(file: Any, **_options: Any) -> Any:
     return blame(unknown(), file.name)
 
 
+def loads(data: Any, **_options: Any) -> Any:
+    return unknown()
+
+
 def dumps(obj: Any, protocol: Any = None, **_options: Any) -> Any:
     return unknown()

@@ -6,6 +6,7 @@ from typing import Any
 import _releases
 from _trainlint import (
     blame,
+    escape,
     import_module,
     is_known,
     is_open_ended,
@@ -145,7 +146,7 @@ class Container:
     copy = __copy__ = __deepcopy__
 
     def __escape__(self) -> None:
-        open_ended(self._content)
+        escape(self._content)
 
 
 class DictConfig(Container, MutableMapping):

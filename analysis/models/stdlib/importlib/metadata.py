@@ -7,5 +7,9 @@ class PackageNotFoundError(ModuleNotFoundError):
     pass
 
 
+def distribution(distribution_name: str) -> Any:
+    return _trainlint.inert()
+
+
 def version(distribution_name: str) -> Any:
     return _trainlint.version(distribution_name) or _trainlint.unknown(str)

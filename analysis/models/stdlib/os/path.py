@@ -4,13 +4,14 @@ from typing import Any
 
 import _disk
 from _disk import WINDOWS, fspath
-from _trainlint import blame, is_known, unknown, variables
+from _trainlint import blame, is_known, surely, unknown, variables
 
 __others__ = """
 ALLOW_MISSING altsep commonprefix defpath devnull genericpath isdevdrive isjunction ismount isreserved os
 sameopenfile samestat splitroot stat supports_unicode_filenames sys
 """
 sep = "\\" if WINDOWS else "/"
+_SEPARATORS = ("/", sep)
 curdir, pardir, extsep = ".", "..", "."
 pathsep = ";" if WINDOWS else ":"
 
@@ -28,21 +29,21 @@ def isabs(s: Any) -> Any:
     return text.startswith("/") or (WINDOWS and text[1:3] == ":/")
 
 
+def _part(value: Any) -> Any:
+    if is_known(value) and not hasattr(value, "__fspath__"):
+        name = type(value).__name__
+        raise TypeError(f"join() argument must be str, bytes, or os.PathLike object, not {name!r}")
+    return fspath(value)
+
+
 def join(a: Any, *p: Any) -> Any:
     joined = fspath(a)
     for part in p:
-        if is_known(part) and not isinstance(part, str) and not hasattr(part, "__fspath__"):
-            name = type(part).__name__
-            raise TypeError(f"join() argument must be str, bytes, or os.PathLike object, not {name!r}")
-        text = fspath(part)
-        if not is_known(text) or not is_known(joined):
-            joined = blame(unknown(str), joined, text)
-        elif not joined or text.startswith("/") or (WINDOWS and isabs(text)):
+        text = part if surely(isinstance(part, str)) else _part(part)
+        if surely(isabs(text) if WINDOWS else text.startswith("/")) or surely(joined == ""):
             joined = text
-        elif joined.endswith(("/", sep)):
-            joined += text
         else:
-            joined += sep + text
+            joined += text if surely(joined.endswith(_SEPARATORS)) else sep + text
     return joined
 
 
@@ -57,7 +58,8 @@ def split(p: Any) -> tuple[Any, Any]:
 
 
 def basename(p: Any) -> Any:
-    return split(p)[1]
+    text = fspath(p)
+    return _forward(text).rpartition("/")[2] if is_known(text) else text
 
 
 def dirname(p: Any) -> Any:
@@ -68,10 +70,10 @@ def splitext(p: Any) -> tuple[Any, Any]:
     text = fspath(p)
     if not is_known(text):
         return text, unknown(str)
-    start, dot = _forward(text).rfind("/") + 1, text.rfind(".")
-    if dot > start and text[start:dot].strip("."):
-        return text[:dot], text[dot:]
-    return text, ""
+    stem, dot, extension = text.rpartition(".")
+    if "/" in extension or sep in extension or stem.rstrip(".")[-1:] in "/\\":
+        return text, ""
+    return stem, dot + extension
 
 
 def splitdrive(p: Any) -> tuple[Any, Any]:

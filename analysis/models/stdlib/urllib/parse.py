@@ -14,6 +14,10 @@ def urlsplit(url: Any) -> Any:
     return SplitResult(*found.groups("")) if is_known(found) else unknown()
 
 
+def unquote(string: Any) -> Any:
+    return string if is_known(string) and "%" not in string else unknown(str)
+
+
 def urlparse(url: Any) -> Any:
     parts = urlsplit(url)
     return ParseResult._make([*parts[:3], "", *parts[3:]]) if is_known(parts) else parts
