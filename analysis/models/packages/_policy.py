@@ -9,10 +9,13 @@ torchvision.transforms._presets
 
 # They log, plot or measure, and change nothing that they are given.
 INERT = """
-aim atexit clearml colorama comet_ml dominate faulthandler fvcore gc IPython loguru matplotlib mlflow mpl_toolkits neptune
-plotly prettytable progress progressbar psutil ptflops pylab pynvml resource rich seaborn setproctitle signal swanlab tabulate tensorboard
-tensorboardX termcolor textwrap terminaltables thop torch.profiler torch.utils.tensorboard torchinfo torchstat torchsummary
-torchsummaryX torchviz traceback visdom visualdl wandb warnings
+aim atexit clearml colorama comet_ml dominate faulthandler fvcore gc IPython loguru matplotlib medpy mlflow
+mpl_toolkits multiprocessing.reduction neptune PIL.ExifTags PIL.ImageFont plotly prettytable progress
+progressbar psutil ptflops pylab pynvml resource rich scipy.interpolate scipy.linalg scipy.optimize
+scipy.signal scipy.spatial scipy.stats seaborn setproctitle signal skimage.measure sklearn.decomposition
+sklearn.manifold swanlab tabulate tensorboard tensorboardX termcolor terminaltables textwrap thop
+torch.profiler torch.utils.tensorboard torchinfo torchstat torchsummary torchsummaryX torchviz traceback
+visdom visualdl wandb warnings
 """
 
 # In their `__init__.py` files, `from .x import y` waits until `y` is read. That holds for a copy in the project too.

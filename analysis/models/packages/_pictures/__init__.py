@@ -214,7 +214,8 @@ def given_by(image: Any, place: Any) -> Any:
     return image
 
 
-def note_transform(error: Any, name: Any) -> None:
+def note_transform(error: Any, name: Any, listed_at: Any = None) -> None:
     """Leads from an error to where the transform that raised it was made, which its name carries."""
     facts = vars(error).get("_facts", {})
-    error._facts = {**facts, "notes": [[name, f"this `{name}` raises it"], *facts.get("notes", [])]}
+    notes = [[name, f"this `{name}` raises it"], [listed_at, "the transforms are put in order here"]]
+    error._facts = {**facts, "notes": notes + facts.get("notes", [])}

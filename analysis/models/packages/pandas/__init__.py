@@ -29,6 +29,11 @@ def notna(obj: Any) -> Any:
 isnull, notnull = isna, notna
 
 
+def __getattr__(name: str) -> Any:
+    """No other function changes what it is given."""
+    return inert()
+
+
 def unique(values: Any) -> Any:
     return Series(values).unique()
 

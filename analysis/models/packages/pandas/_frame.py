@@ -6,7 +6,7 @@ from _arrays import Array, blamed, failure, make
 from _rows import MOST_ROWS, are_known, array_of, is_whole, listed
 from _trainlint import blame, is_known, sequence, surely, unknown
 from pandas._column import NAN, Index, as_index, counting, index_of, is_listlike, plain
-from pandas._labelled import Labelled, in_place
+from pandas._labelled import Labelled, changing, in_place
 from pandas._series import Series, cells_for, series_of
 
 
@@ -89,6 +89,10 @@ class DataFrame(Labelled):
         rows = _index_given(given) if index is None else as_index(index)
         table = frame_of({name: self._column(value, rows) for name, value in given.items()}, rows)
         self._become(table if dtype is None else table.astype(dtype))
+
+    @staticmethod
+    def from_dict(data: Any, orient: str = "columns", dtype: Any = None, columns: Any = None) -> Any:
+        return DataFrame(data, dtype=dtype) if orient == "columns" else unknown()
 
     @staticmethod
     def _column(value: Any, index: Any) -> Any:
@@ -190,6 +194,7 @@ class DataFrame(Labelled):
         names = None if columns is None else self._names._take(columns)
         return self._row(rows, names) if isinstance(rows, int) else self._take(rows, names)
 
+    @changing
     def _set(self, key: Any, value: Any, is_by_label: bool) -> None:
         if not surely(isinstance(key, tuple)) or not is_known(self._columns):
             return self._become(unknown())
@@ -223,6 +228,7 @@ class DataFrame(Labelled):
         is_mask = isinstance(plain(wanted[0]), bool) if wanted else isinstance(key, Series)
         return self._get(key if is_mask else (slice(None), wanted), True)
 
+    @changing
     def __setitem__(self, key: Any, value: Any) -> None:
         if not is_known(self._columns) or not surely(isinstance(key, (str, int, list, Index))):
             return self._become(unknown())
@@ -360,6 +366,7 @@ class DataFrame(Labelled):
             table[name] = value(table) if callable(value) else value
         return table
 
+    @changing
     def insert(self, loc: int, column: Any, value: Any) -> None:
         if not is_known(self._columns):
             return
@@ -395,7 +402,10 @@ class DataFrame(Labelled):
         return self._take(rows, self._names._take(kept)) if is_whole(rows) and is_whole(kept) else unknown()
 
     @in_place
-    def rename(self, *, columns: Any) -> Any:
+    def rename(self, mapper: Any = None, *, axis: Any = 0, columns: Any = None) -> Any:
+        if columns is None and axis not in (1, "columns"):
+            return unknown()
+        columns = mapper if columns is None else columns
         table = self.copy()
         table.columns = [
             columns(name) if callable(columns) else columns.get(name, name) for name in self._names

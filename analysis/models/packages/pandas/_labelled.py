@@ -39,14 +39,25 @@ replace set_axis update where
 _WRITERS = ("to_csv", "to_excel", "to_feather", "to_hdf", "to_json", "to_parquet", "to_pickle")
 
 
+def changing(function: Any) -> Any:
+    """If a method that changes its table fails, as on arguments that are not modelled, the table is unknown."""
+
+    def method(self: Any, *arguments: Any, **options: Any) -> Any:
+        try:
+            return function(self, *arguments, **options)
+        except Exception:
+            self._become(unknown())
+            raise
+
+    return method
+
+
 def in_place(function: Any) -> Any:
     """Gives a method the option `inplace`."""
+    change = changing(lambda self, arguments, options: self._become(function(self, *arguments, **options)))
 
     def method(self: Any, *arguments: Any, inplace: Any = False, **options: Any) -> Any:
-        result = function(self, *arguments, **options)
-        if inplace:
-            return self._become(result)
-        return result
+        return change(self, arguments, options) if inplace else function(self, *arguments, **options)
 
     return method
 

@@ -17,7 +17,7 @@ from pandas._column import (
     scalar,
     settled,
 )
-from pandas._labelled import Labelled, in_place
+from pandas._labelled import Labelled, changing, in_place
 
 
 def series_of(cells: Any, index: Any, dtype: Any = None, name: Any = None) -> Any:
@@ -117,6 +117,7 @@ class Series(Labelled, Column):
         is_mixed = self._dtypes is not None and surely(self._dtype == "object")
         return scalar(self._cells[places], self._dtypes[places] if is_mixed else self._dtype)
 
+    @changing
     def _set(self, key: Any, value: Any, is_by_label: bool) -> None:
         self._dtypes = None
         if is_by_label and surely(isinstance(key, (str, int))) and surely(key not in self._index):

@@ -2,12 +2,17 @@ from typing import Any
 
 import numpy as np
 from _arrays import Array, any_size, failure, items, make, values
-from _trainlint import is_known, surely, unknown
+from _trainlint import inert, is_known, surely, unknown
 from sklearn.utils import check_consistent_length
 
 # Operations that give fractions, and those that pass them on.
 _SMOOTH = ("sigmoid", "softmax", "log_softmax", "linear", "conv2d")
 _KEEPING = ("convert", "cat", "stack", "detach", "clone", "to", "reshape", "permute", "getitem")
+
+
+def __getattr__(name: str) -> Any:
+    """No other metric changes what it is given."""
+    return inert()
 
 
 def _score(low: Any = 0.0, high: Any = 1.0) -> Any:

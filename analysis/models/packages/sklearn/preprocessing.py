@@ -2,8 +2,33 @@ from typing import Any
 
 import numpy as np
 from _arrays import make
+from _pictures import array_of as array_from
 from _rows import are_known, array_of, listed
-from _trainlint import is_known, unknown
+from _trainlint import inert, is_known, unknown
+
+
+def __getattr__(name: str) -> Any:
+    """No other encoder changes what it is given."""
+    return inert()
+
+
+class StandardScaler:
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        """The settings change only the values."""
+
+    def fit(self, X: Any, y: Any = None) -> Any:
+        return self
+
+    def transform(self, X: Any, y: Any = None) -> Any:
+        array = array_from(X)
+        return array._derive(
+            "scale", (array,), array._shape, "float32" if array._dtype == "float32" else "float64"
+        )
+
+    fit_transform = inverse_transform = transform
+
+
+MinMaxScaler = RobustScaler = StandardScaler
 
 
 class LabelEncoder:

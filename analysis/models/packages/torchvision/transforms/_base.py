@@ -46,8 +46,7 @@ def apply(transform: Any, listed_at: Any, *inputs: Any) -> Any:
         return transform(*inputs)
     except Exception as error:
         if surely(isinstance(transform, Transform)):
-            _pictures.note_transform(error, transform._name)
-            error._facts["notes"].insert(1, [listed_at, "the transforms are put in order here"])  # type: ignore[attr-defined]
+            _pictures.note_transform(error, transform._name, listed_at)
         raise
 
 
