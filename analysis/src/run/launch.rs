@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::source::Location;
+use crate::workspace::normalize;
 
 /// The model that does to the disk what a shell script does.
 const CHORES: &str = "_shell";
@@ -26,6 +27,17 @@ impl Launch {
         let arguments = [Word { text: CHORES.to_owned(), location: None }].into_iter().chain(made).collect();
         let entry = Entry::Module(CHORES.to_owned());
         Self { entry, arguments, folder: folder.to_owned(), variables: Vec::new(), ranks: 1 }
+    }
+
+    /// The script. A module has none, so its first Python file stands in, or else a name in the working folder.
+    pub fn script(&self) -> PathBuf {
+        match &self.entry {
+            Entry::File(path) => path.clone(),
+            Entry::Module(name) => {
+                let mut words = self.arguments.iter().map(|word| &word.text);
+                normalize(&self.folder.join(words.find(|word| word.ends_with(".py")).unwrap_or(name)))
+            }
+        }
     }
 
     /// Whether it is no start of Python, but stands for what the shell does to the disk between them.

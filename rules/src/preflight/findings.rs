@@ -6,7 +6,7 @@ use trainlint_analysis::TextRange;
 use trainlint_analysis::run::{Gap, Launch, Word};
 use trainlint_analysis::source::{Location, Source};
 
-use super::{RunFinding, Subject, from_files, script_of};
+use super::{RunFinding, Subject, from_files};
 use crate::catalog::files::partly_analysed;
 use crate::engine::ignores::Ignores;
 use crate::engine::run::Context;
@@ -19,14 +19,15 @@ const QUOTED_ARGUMENTS: usize = 3;
 pub(super) fn of(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
     let mut reports = Vec::new();
     for &(launch, trace) in &subject.runs {
-        let context = Context { launch, trace, reader: subject.reader, settings: subject.settings };
+        let context = Context { launch, trace, reader: subject.reader };
         let found = all_rules().filter_map(|rule| rule.run).flat_map(|check| check(&context));
         reports.extend(found.map(|report| completed(report, launch)));
     }
+    let mut of_files = from_files::of_code(subject)?;
     // An ignored finding of the trace must not come back as that of a file.
-    let of_files =
-        from_files::of(subject)?.into_iter().filter(|report| !absorb(&mut reports, &report.finding));
-    let of_files = Vec::from_iter(of_files);
+    of_files.retain(|report| !absorb(&mut reports, &report.finding));
+    let mut of_configs = from_files::of_configs(subject)?;
+    reports.retain(|report| !is_told_by(&mut of_configs, report));
 
     let mut findings: Vec<RunFinding> = Vec::new();
     for report in reports.into_iter().chain(first_gap(subject)) {
@@ -41,7 +42,7 @@ pub(super) fn of(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
             );
         }
     }
-    findings.extend(of_files);
+    findings.extend(of_configs.into_iter().chain(of_files));
     findings.sort_by_key(|it| (!it.stops_run, std::cmp::Reverse(it.finding.severity), it.stage));
     Ok(findings)
 }
@@ -85,6 +86,26 @@ fn absorb(reports: &mut [RunFinding], of_file: &Finding) -> bool {
     true
 }
 
+/// Whether a config's finding has the same cause. It knows the config's words, so it is the one to keep.
+fn is_told_by(of_configs: &mut [RunFinding], report: &RunFinding) -> bool {
+    let shares_evidence = |other: &RunFinding| {
+        other.paths.iter().any(|path| report.paths.contains(path))
+            || other.finding.places().any(|place| report.finding.places().any(|ours| overlap(place, ours)))
+    };
+    let is_same_cause = |other: &&mut RunFinding| {
+        let stops_too =
+            report.stops_run && other.finding.severity > Severity::Info && !other.finding.is_silent;
+        other.finding.rule == report.finding.rule || stops_too && shares_evidence(other)
+    };
+    let Some(kept) = of_configs.iter_mut().find(is_same_cause) else { return false };
+    if report.stops_run {
+        (kept.stops_run, kept.stage) = (true, report.stage);
+        kept.finding =
+            kept.finding.clone().with_related(report.finding.location.clone(), &report.finding.message);
+    }
+    true
+}
+
 pub(super) fn overlap(first: &Location, second: &Location) -> bool {
     first.path() == second.path() && first.range.intersect(second.range).is_some()
 }
@@ -102,7 +123,7 @@ fn first_gap(subject: &Subject) -> Option<RunFinding> {
     let of_traces = subject.runs.iter().flat_map(|(_, trace)| &trace.gaps);
     let Gap { stage, reason, location } = subject.command.gaps.iter().chain(of_traces).next()?;
     let location = location.clone().unwrap_or_else(|| {
-        let script = subject.runs.first().map(|(launch, _)| script_of(launch));
+        let script = subject.runs.first().map(|(launch, _)| launch.script());
         let path = script
             .or_else(|| subject.command.configs.first().cloned())
             .unwrap_or_else(|| subject.folder.to_owned());

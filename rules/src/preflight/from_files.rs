@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use trainlint_analysis::config::{is_config, may_be_config};
 use trainlint_analysis::frameworks::stock::is_stock;
 use trainlint_analysis::python::syntax::StmtKind;
 use trainlint_analysis::run::{Stage, Trace};
@@ -18,19 +19,24 @@ use crate::masks::{self, Plan};
 use crate::settings::{Settings, SettingsError};
 use crate::{Finding, Lang};
 
-pub(super) fn of(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
-    let reader = subject.reader;
-    let settings_for = |path: &Path| subject.options.overrides.settings_for(reader, path);
-    let mut findings = Vec::new();
-    for config in &subject.command.configs {
-        let settings = settings_for(config)?;
+pub(super) fn of_configs(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
+    let (reader, mut findings) = (subject.reader, Vec::new());
+    for config in indexmap::IndexSet::<_>::from_iter(&subject.command.configs) {
+        let settings = subject.options.overrides.settings_for(reader, config)?;
         let of_config = of_config(reader, config, &settings).into_iter().filter(is_of_training);
         findings.extend(of_config.map(|finding| RunFinding::new(finding, Stage::Command)));
         findings.extend(of_masks(subject, config, &settings));
     }
+    Ok(findings)
+}
+
+/// Those in the code that the runs reach.
+pub(super) fn of_code(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
+    let (reader, mut findings) = (subject.reader, Vec::new());
     for path in indexmap::IndexSet::<_>::from_iter(subject.runs.iter().flat_map(|(_, trace)| &trace.files)) {
-        let settings = settings_for(path)?;
-        if settings.is_excluded(path) {
+        let settings = subject.options.overrides.settings_for(reader, path)?;
+        // A config is judged as a whole, with its bases.
+        if settings.is_excluded(path) || is_config_file(reader, path) {
             continue;
         }
         let mut found = check_file(reader, path, &settings);
@@ -46,6 +52,11 @@ pub(super) fn of(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
         }
     }
     Ok(findings)
+}
+
+fn is_config_file(reader: &Reader, path: &Path) -> bool {
+    reader.source(path).is_ok_and(|source| may_be_config(&source))
+        && reader.tree(path).is_ok_and(|tree| is_config(&tree))
 }
 
 /// Those about the check itself are not.

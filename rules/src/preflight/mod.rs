@@ -8,7 +8,7 @@ mod summaries;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use trainlint_analysis::run::{self, Command, Entry, Gap, Launch, Setting, Trace, Typed};
+use trainlint_analysis::run::{self, Command, Gap, Launch, Setting, Trace, Typed};
 use trainlint_analysis::source::Location;
 use trainlint_analysis::workspace::{Reader, Workspace};
 
@@ -89,7 +89,7 @@ pub fn check_run(
         return Err(Refusal::MissingScript(path, named_at));
     }
     let settings = match command.launches.iter().find(|launch| !launch.is_chore()) {
-        Some(launch) => settings_at(&script_of(launch))?,
+        Some(launch) => settings_at(&launch.script())?,
         None if command.passes_over_runs => Arc::clone(&of_folder),
         None => return Err(Refusal::NothingToFollow(command.gaps.pop())),
     };
@@ -104,14 +104,6 @@ pub fn check_run(
         models: subject.runs.iter().flat_map(|(_, trace)| summaries::models(trace)).collect(),
         settings,
     })
-}
-
-/// The script, or for a module, a path in the folder that it is started from.
-fn script_of(launch: &Launch) -> PathBuf {
-    match &launch.entry {
-        Entry::File(path) => path.clone(),
-        Entry::Module(name) => launch.folder.join(name),
-    }
 }
 
 /// Chores after the last run change nothing that is checked.

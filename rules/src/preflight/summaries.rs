@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 use trainlint_analysis::run::{Datum, Event, Fact, Launch, Stage, Trace};
 
-use super::{Subject, script_of};
+use super::Subject;
 use crate::wording::{agree, counted, grouped, listed};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -49,8 +49,9 @@ pub(super) fn models(trace: &Trace) -> impl Iterator<Item = Model> {
 /// `train.py with unet.yaml; torch 2.1.2 in ~/miniconda3/envs/seg`
 pub(super) fn command(subject: &Subject, launch: &Launch) -> Summary {
     let mut words = launch.arguments.iter().map(|word| word.text.rsplit('=').next().unwrap_or_default());
-    let mut text = words.next().unwrap_or_default().to_owned();
-    if let Some(config) = words.find(|word| word.ends_with(".yaml") || word.ends_with(".yml")) {
+    // The name of a model that stands in for a script starts with `_`.
+    let mut text = words.find(|word| !word.starts_with('_')).unwrap_or_default().to_owned();
+    if let Some(config) = words.find(|word| [".yaml", ".yml", ".py"].iter().any(|end| word.ends_with(end))) {
         text += &format!(" with {}", file_name(config));
     }
     if launch.ranks > 1 {
@@ -59,7 +60,7 @@ pub(super) fn command(subject: &Subject, launch: &Launch) -> Summary {
     if let more @ 1.. = subject.runs.len() - 1 {
         text += &format!(", and {}", counted(more, "more run"));
     }
-    let script = script_of(launch);
+    let script = launch.script();
     if let Some(version) = subject.reader.modules(&script, &subject.settings.package_paths).version("torch") {
         text += &format!("; torch {}", version.release().split(".post").next().unwrap_or_default());
         let library =

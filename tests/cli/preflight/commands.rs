@@ -66,13 +66,23 @@ fn each_run_of_the_settings_gives_a_line_of_json() {
 }
 
 #[test]
-fn a_config_is_checked_and_its_run_is_said_not_to_be_followed() {
+fn a_config_is_checked_even_where_its_run_cannot_be_followed() {
     let project = Project::new(&[("configs/mine.py", "_base_ = ['missing.py']\n"), ("tools/train.py", "")]);
-    for words in ["configs/mine.py", "python tools/train.py configs/mine.py"] {
+    for words in
+        ["configs/mine.py", "python tools/train.py configs/mine.py", "mim train mmseg configs/mine.py"]
+    {
         let report = report(&project, words);
-        assert_eq!(column(&report["findings"], "rule"), "missing-base partly-analysed");
-        assert_eq!(column(&report["stages"], "status"), "partly skipped skipped skipped skipped skipped");
+        assert_eq!(report["findings"][0]["rule"], "missing-base", "{report:#}");
+        assert_eq!(column(&report["findings"], "severity").matches("error").count(), 1, "{report:#}");
+        assert_eq!(report["stages"][3]["status"], "skipped");
     }
+}
+
+#[test]
+fn a_framework_that_is_not_followed_is_said_to_be_so() {
+    let report = report(&project(), "yolo train data=coco.yaml");
+    assert_eq!(column(&report["findings"], "rule"), "partly-analysed");
+    assert_eq!(column(&report["stages"], "status"), "partly skipped skipped skipped skipped skipped");
 }
 
 #[test]

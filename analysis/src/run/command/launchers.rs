@@ -10,6 +10,8 @@ use crate::run::{Entry, Launch, Word};
 
 /// A sweep over many settings is followed for its first few.
 const MAX_LAUNCHES: usize = 8;
+/// The model that trains with an OpenMMLab config, as its framework's `tools/train.py` would.
+const CONFIG_TRAINER: &str = "_openmmlab";
 /// For a launcher that takes as many as the machine has.
 const ASSUMED_GPUS: u32 = 1;
 
@@ -100,15 +102,15 @@ impl Shell<'_> {
                         Some("torch.distributed.run") => self.start_launcher(Launcher::Torchrun, rest),
                         Some("torch.distributed.launch") => self.start_launcher(Launcher::Legacy, rest),
                         Some("accelerate.commands.launch") => self.start_launcher(Launcher::Accelerate, rest),
-                        Some("mim") => self.start_openmmlab(rest),
+                        Some("mim") => self.start_mim(rest),
                         Some("pip") => SUCCESS,
-                        _ => self.add_launch(&words[at + 1..], true, |_| {}),
+                        _ => self.add_launch(&words[at + 1..], true, &|_| {}),
                     };
                 }
                 _ => at += 1,
             }
         }
-        self.add_launch(words.get(at..).unwrap_or_default(), false, |_| {})
+        self.add_launch(words.get(at..).unwrap_or_default(), false, &|_| {})
     }
 
     fn start_launcher(&mut self, launcher: Launcher, words: &[Option<Word>]) -> Status {
@@ -125,7 +127,7 @@ impl Shell<'_> {
             _ => None,
         };
         let place = self.place.clone();
-        self.add_launch(rest, options.has("m") || options.has("module"), |launch| {
+        self.add_launch(rest, options.has("m") || options.has("module"), &|launch| {
             // With one process, accelerate starts a plain Python.
             if launcher == Launcher::Accelerate && ranks == 1 {
                 return;
@@ -133,7 +135,7 @@ impl Shell<'_> {
             launch.ranks = ranks;
             launch
                 .arguments
-                .splice(1..1, rank_flag.map(|flag| Word { text: flag.to_owned(), location: place }));
+                .splice(1..1, rank_flag.map(|flag| Word { text: flag.to_owned(), location: place.clone() }));
             let (local, ranks) = (local.to_string(), ranks.to_string());
             let variables = [
                 ("RANK", "0"),
@@ -160,20 +162,17 @@ impl Shell<'_> {
     }
 
     /// `words` are the script or the module, and its arguments.
-    fn add_launch(
-        &mut self,
-        words: &[Option<Word>],
-        is_module: bool,
-        adapt: impl FnOnce(&mut Launch),
-    ) -> Status {
+    fn add_launch(&mut self, words: &[Option<Word>], is_module: bool, adapt: &dyn Fn(&mut Launch)) -> Status {
         let Some(Some(first)) = words.first() else {
             return self.lose("the script that Python runs is not known");
         };
         let entry =
             if is_module { Entry::Module(first.text.clone()) } else { Entry::File(self.existing(first)?) };
-        if words.iter().flatten().any(|word| self.config_at(word).is_some()) {
-            return self.start_openmmlab(words);
+        if !is_module && self.config_at(first).is_some() {
+            return self.start_config(words, adapt);
         }
+        let configs = Vec::from_iter(words.iter().flatten().filter_map(|word| self.config_at(word)));
+        self.command.configs.extend(configs);
         let launches = self.command.launches.iter().filter(|launch| !launch.is_chore()).count();
         let Some(arguments) = words.iter().cloned().collect() else {
             return self.pass_over(format!("an argument of `{}` is not known", first.text));
@@ -207,10 +206,27 @@ impl Shell<'_> {
         SUCCESS
     }
 
-    pub fn start_openmmlab(&mut self, words: &[Option<Word>]) -> Status {
-        let configs = Vec::from_iter(words.iter().flatten().filter_map(|word| self.config_at(word)));
-        self.command.configs.extend(configs);
-        self.pass_over("OpenMMLab runs are not followed yet, so only the config and its masks are checked")
+    /// `words` are such as `train mmseg CONFIG --work-dir out`.
+    pub fn start_mim(&mut self, words: &[Option<Word>]) -> Status {
+        match text_at(words, 0) {
+            Some("train") => self.start_config(words.get(2..)?, &|_| {}),
+            Some("test" | "run" | "gridsearch") => self.pass_over("of `mim`, only `train` is followed"),
+            _ => {
+                self.unsettle_disk();
+                SUCCESS
+            }
+        }
+    }
+
+    /// `words` are an OpenMMLab config, and the options of its framework's training script.
+    fn start_config(&mut self, words: &[Option<Word>], adapt: &dyn Fn(&mut Launch)) -> Status {
+        if let Some(Some(config)) =
+            words.first().filter(|_| text_at(words, 0).is_some_and(|it| it.ends_with(".py")))
+        {
+            self.existing(config)?;
+        }
+        let trainer = Word { text: CONFIG_TRAINER.to_owned(), location: None };
+        self.add_launch(&[&[Some(trainer)], words].concat(), true, adapt)
     }
 
     fn config_at(&self, word: &Word) -> Option<PathBuf> {

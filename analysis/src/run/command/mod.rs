@@ -23,7 +23,7 @@ use crate::workspace::Reader;
 pub struct Command {
     /// In order. Those that [are chores](Launch::is_chore) stand for what the shell does to the disk.
     pub launches: Vec<Launch>,
-    /// The OpenMMLab configs that it trains with, whose runs are not followed.
+    /// The OpenMMLab configs that it trains with.
     pub configs: Vec<PathBuf>,
     /// The interpreter or environment that it names.
     pub python: Option<PathBuf>,

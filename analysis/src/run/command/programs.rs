@@ -71,7 +71,7 @@ impl Shell<'_> {
             (_, Some("sh" | "bash")) => self.in_subshell(|shell| shell.start_shell(&whole())),
             (_, Some("py" | "ipynb")) => self.start_python(None, "python", &whole()),
             (_, Some("yaml" | "yml")) => self.pass_over("a YAML file alone names no script to follow"),
-            ("mim", _) => self.start_openmmlab(rest),
+            ("mim", _) => self.start_mim(rest),
             ("yolo", _) => self.pass_over("Ultralytics runs are not followed yet"),
             _ if is_python(name) || matches!(name, "torchrun" | "accelerate" | "deepspeed") => {
                 self.start_python(Some(&program.text), name, rest)

@@ -150,10 +150,13 @@ fn what_is_not_understood_is_said() {
 }
 
 #[test]
-fn a_config_is_kept_for_checking() {
-    for words in ["configs/a.py", "python train.py configs/a.py", "mim train mmseg configs/a.py"] {
+fn a_config_without_a_script_is_trained_by_a_model() {
+    for (words, expected) in [
+        ("configs/a.py", "_openmmlab|configs/a.py"),
+        ("python train.py configs/a.py", "train.py|configs/a.py"),
+        ("mim train mmseg configs/a.py --amp", "_openmmlab|configs/a.py|--amp"),
+    ] {
         let command = typed(words);
-        assert_eq!(command.configs, [Path::new("/p/configs/a.py")], "{words}");
-        assert!(outline(&command).starts_with("? OpenMMLab"), "{words}");
+        assert_eq!((outline(&command).as_str(), command.configs), (expected, vec!["/p/configs/a.py".into()]));
     }
 }

@@ -25,10 +25,17 @@ impl Context<'_> {
             Stage::Command | Stage::Data | Stage::Model => "The run",
         };
         let message = format!("{subject} fails {}: {}", moment(self.trace, crash), error_text(crash));
-        let mut report = self.report_at(rule, crash.stage, crash.stack.first(), message);
+        let (wrong, right) = pair(crash.facts.get("fix"));
+        let origins = telling_origins(wrong, crash);
+        // Where a config drives the run, the user's only call is the one that starts it.
+        let noted =
+            crash.facts.get("notes").items().iter().filter_map(|note| pair(note).0.locations().next());
+        let is_configured = crash.facts.get("is_configured").as_bool() == Some(true);
+        let setting = noted.chain(origins.iter().copied()).find(|_| is_configured);
+        let calls = if setting.is_some() { &[] } else { &crash.stack[..] };
+        let mut report = self.report_at(rule, crash.stage, setting.or(calls.first()), message);
         report.stops_run = true;
 
-        let (wrong, right) = pair(crash.facts.get("fix"));
         for note in crash.facts.get("notes").items() {
             let (value, text) = pair(note);
             if let (Some(place), Some(text)) = (value.locations().next(), text.as_str()) {
@@ -36,17 +43,16 @@ impl Context<'_> {
             }
             report.add_arguments(&value.origins);
         }
-        for origin in telling_origins(wrong, crash) {
+        for origin in origins {
             report = with_origin(report, origin);
         }
-        for call in crash.stack.iter().skip(1).filter(|call| !is_entry_point(call)).take(MAX_CALLS) {
+        for call in callers(calls).iter().take(MAX_CALLS) {
             report = with_place(report, call, "called from here", MAX_PLACES);
         }
-        // The model that names the files knows better than the origins, which are those of one sample.
-        report = match crash.facts.get("paths") {
-            paths if paths.items().is_empty() => report.with_inputs(&crash.origins),
-            paths => report.with_paths(paths),
-        };
+        // The origins are those of one sample, so the files that a model names outrank all but lists of samples.
+        let paths = crash.facts.get("paths");
+        let inputs = crash.origins.iter().filter(|origin| paths.items().is_empty() || is_list(origin));
+        report = report.with_paths(paths).with_inputs(&Vec::from_iter(inputs.cloned()));
         report.add_arguments(&crash.origins);
         report.with_fix(fix(wrong, right))
     }
@@ -100,8 +106,8 @@ fn with_place(report: RunFinding, place: &Location, note: &str, most: usize) -> 
 
 /// The places of the values that the error is about, with the settings that the user would edit first.
 ///
-/// A size has been through the stride and the padding of every layer before it. If a setting is among its origins,
-/// those small numbers are left out.
+/// A size has been through the stride and the padding of every layer before it. Once training has shown that the
+/// layers fit each other, those small numbers are left out in favour of a setting.
 fn telling_origins<'c>(wrong: &'c Fact, crash: &'c Crash) -> Vec<&'c Location> {
     let origins = wrong.origins.iter().chain(&crash.origins);
     let places = origins.filter_map(|origin| if let Origin::Source(at) = origin { Some(at) } else { None });
@@ -111,7 +117,7 @@ fn telling_origins<'c>(wrong: &'c Fact, crash: &'c Crash) -> Vec<&'c Location> {
     let is_small =
         |place: &&Location| place.text().parse::<i8>().is_ok_and(|number| (-1..=3).contains(&number));
     in_code.sort_by_key(is_small);
-    in_code.retain(|place| telling.is_empty() || !is_small(place));
+    in_code.retain(|place| telling.is_empty() || crash.stage <= Stage::Training || !is_small(place));
     telling.extend(in_code);
     telling
 }
@@ -125,9 +131,18 @@ fn with_origin(report: RunFinding, origin: &Location) -> RunFinding {
     with_place(report, origin, "this value leads to the error", MAX_NOTES_AND_ORIGINS)
 }
 
-/// Every traceback starts at `main()`, so it tells nothing.
-fn is_entry_point(call: &Location) -> bool {
-    call.text().starts_with("main(")
+/// The calls that lead to the innermost. A traceback that starts at `main()` tells nothing by that.
+fn callers(stack: &[Location]) -> &[Location] {
+    match stack {
+        [_, between @ .., last] if last.text().starts_with("main(") || last.text().ends_with("()") => between,
+        [_, callers @ ..] => callers,
+        [] => &[],
+    }
+}
+
+fn is_list(origin: &Origin) -> bool {
+    let Origin::File(path) = origin else { return false };
+    ["txt", "csv", "tsv", "json", "lst"].iter().any(|extension| path.extension() == Some(extension.as_ref()))
 }
 
 /// Only a number that is written once, and reaches the error unchanged, can simply be replaced.

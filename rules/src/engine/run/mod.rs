@@ -12,13 +12,12 @@ pub(crate) mod scaling;
 use std::sync::Arc;
 
 use trainlint_analysis::TextRange;
-use trainlint_analysis::run::{Entry, Event, Launch, Stage, Trace};
+use trainlint_analysis::run::{Event, Launch, Stage, Trace};
 use trainlint_analysis::source::{Location, Source};
 use trainlint_analysis::workspace::Reader;
 
 pub(crate) use self::crash::moment;
 pub use self::finding::RunFinding;
-use crate::engine::settings::Settings;
 use crate::{Finding, Rule};
 
 pub(crate) type Check = fn(&Context) -> Vec<RunFinding>;
@@ -27,7 +26,6 @@ pub(crate) struct Context<'a> {
     pub launch: &'a Launch,
     pub trace: &'a Trace,
     pub reader: &'a Reader<'a>,
-    pub settings: &'a Settings,
 }
 
 impl Context<'_> {
@@ -49,10 +47,8 @@ impl Context<'_> {
     }
 
     fn top_of_script(&self) -> Location {
-        let path = match &self.launch.entry {
-            Entry::File(path) => path,
-            Entry::Module(_) => self.trace.files.first().unwrap_or(&self.launch.folder),
-        };
+        let script = self.launch.script();
+        let path = self.trace.files.first().filter(|_| !self.reader.is_file(&script)).unwrap_or(&script);
         let source = self.reader.source(path).unwrap_or_else(|_| Arc::new(Source::empty(path)));
         Location::new(&source, TextRange::default())
     }
