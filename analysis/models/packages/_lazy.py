@@ -114,7 +114,11 @@ class LazyPackage:
                     import_module(path), name
                 ):
                     return getattr(import_module(path), name)
-        raise AttributeError(f"module '{self._package}' has no attribute '{name}'")
+        error: Any = AttributeError(f"module '{self._package}' has no attribute '{name}'")
+        # Only with facts is it sure that the real package lacks the name too.
+        if not name.startswith("_") and name not in self._text("__init__"):
+            error._facts = {}
+        raise error
 
     def get(self, name: str) -> Any:
         if self._folder is None or not is_known(name):

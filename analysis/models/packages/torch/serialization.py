@@ -14,9 +14,9 @@ from _trainlint import (
     is_known,
     is_open_ended,
     lose,
+    open_ended,
     read_data,
     record,
-    open_ended,
     stage,
     surely,
     unknown,
@@ -156,7 +156,9 @@ def _unreadable(path: Any, real: str, failure: dict[str, Any]) -> Any:
         return lose(f"`{path}` could not be read: {reason}")
     error: Any = pickle.UnpicklingError(reason)
     if "truncated" in reason:
-        error = RuntimeError("PytorchStreamReader failed reading zip archive: failed finding central directory")
+        error = RuntimeError(
+            "PytorchStreamReader failed reading zip archive: failed finding central directory"
+        )
     elif "empty" in reason:
         error = EOFError("Ran out of input")
     elif "LFS" in reason:

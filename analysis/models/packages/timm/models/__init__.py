@@ -4,7 +4,7 @@ from typing import Any
 
 from _lazy import LazyPackage
 from _releases import before
-from _trainlint import import_module, is_known, open_ended, unknown
+from _trainlint import after_import, import_module, is_known, unknown
 
 _package = LazyPackage(globals())
 __getattr__, __load__ = _package.get, _package.load
@@ -23,8 +23,22 @@ def _after_import(look_up: Any) -> Any:
     return wrapper
 
 
+def _skip_downloads(builder: Any) -> None:
+    """Weights that are downloaded are unknown, so there is no need to follow how they are adapted."""
+    load_pretrained = builder.load_pretrained
+
+    def load(model: Any, pretrained_cfg: Any = None, *args: Any, **kwargs: Any) -> Any:
+        sources = pretrained_cfg or {}
+        is_local = sources.get("file") or sources.get("state_dict")
+        if not is_local and (sources.get("url") or sources.get("hf_hub_id")):
+            return model.load_state_dict(unknown())
+        return load_pretrained(model, pretrained_cfg, *args, **kwargs)
+
+    builder.load_pretrained = load
+
+
 def _any_names(*args: Any, **filters: Any) -> Any:
-    return open_ended([unknown(str)])
+    return unknown()
 
 
 for _name in (
@@ -37,3 +51,4 @@ for _name in (
     if hasattr(_registry, _name):
         setattr(_registry, _name, _after_import(getattr(_registry, _name)))
 _registry.list_models = _registry.list_modules = _any_names
+after_import("timm.models._builder", _skip_downloads)

@@ -6,7 +6,7 @@ the run calls them: a bare layer, and a donor, such as the ResNet whose stages a
 
 from typing import Any
 
-from _trainlint import at_end, is_known, surely, is_opaque, record, stage, unknown
+from _trainlint import at_end, is_known, is_opaque, record, stage, surely, unknown
 from torch._tensor import Tensor
 from torch.nn._entries import known_entries
 
@@ -20,6 +20,8 @@ def add(module: Any) -> None:
     if type(module).__module__.startswith("torchvision.transforms"):
         return
     _built[id(module)] = module
+    if not _is_plain(module):
+        record("module", id=id(module))
     if stage() in ("command", "data"):
         stage("model")
 
@@ -95,8 +97,21 @@ def _first_call(module: Any, count: int) -> tuple[Any, Any]:
     return unknown(), unknown()
 
 
+def _models() -> list[Any]:
+    """A module that is never called, and that a model's own line builds after it, is a library's trial."""
+    found = []
+    classes: dict[Any, Any] = {}
+    for _, module in known_entries(_built):
+        if not _is_model(module):
+            continue
+        if surely(id(module) in _calls) or surely(classes.get(module._built, type(module)) is type(module)):
+            found.append(module)
+            classes[module._built] = type(module)
+    return found
+
+
 def _record_models() -> None:
-    for module in [module for _, module in known_entries(_built) if _is_model(module)]:
+    for module in _models():
         members, is_partial = module._tensors("_parameters", "", True, True)
         if not members and not is_partial:
             continue

@@ -110,7 +110,7 @@ def _facts(module: Any, state: dict[str, Any]) -> dict[str, Any]:
 def load(module: Any, state_dict: Any, strict: Any) -> IncompatibleKeys:
     if is_opaque(state_dict):
         _training.weights_loaded(module, unknown(int), unknown(int))
-        return IncompatibleKeys(open_ended([unknown(str)]), open_ended([unknown(str)]))
+        return IncompatibleKeys(unknown(), unknown())
     if not hasattr(state_dict, "keys"):
         raise TypeError(f"Expected state_dict to be dict-like, got {type(state_dict)}.")
     state = dict(state_dict)
@@ -128,8 +128,8 @@ def load(module: Any, state_dict: Any, strict: Any) -> IncompatibleKeys:
         error: Any = RuntimeError("\n\t".join([title, *errors]))
         error._facts = _facts(module, state)
         raise error
-    if is_open_ended(state):
+    if is_open_ended(state) or module._walk("")[1]:
         _training.weights_loaded(module, unknown(int), unknown(int))
-        return IncompatibleKeys(open_ended(keys[0]), open_ended(keys[1]))
+        return IncompatibleKeys(unknown(), unknown())
     _training.weights_loaded(module, given - len(keys[1]), len(keys[0]))
     return keys

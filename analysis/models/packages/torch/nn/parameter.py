@@ -35,7 +35,9 @@ def _check_sizes(shape: Any, sizes: Any) -> None:
             continue
         if position == 0:
             given = f"{type(shape).__name__}, dtype=NoneType, device=NoneType"
-            text = f"empty() received an invalid combination of arguments - got ({given}), but expected one of:"
+            text = (
+                f"empty() received an invalid combination of arguments - got ({given}), but expected one of:"
+            )
         else:
             text = f"empty(): argument 'size' failed to unpack the object at pos {position + 1} with error "
             text += f'"type must be tuple of ints,but got {type(size).__name__}"'

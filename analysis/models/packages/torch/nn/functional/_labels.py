@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import _training
 from _arrays import mark, sample_of, values
 from _training.lineage import trail
 from _trainlint import surely
@@ -47,6 +48,7 @@ def beyond_head(error: Any, labels: Any, classes: Any, capacity: str, ignored: A
     notes += label_notes(labels)
     paths = values.of(labels).files(lambda label: _is_outside(label, classes, ignored))
     error._facts = {"rule": "label-beyond-head", "notes": notes, "paths": paths}
+    error._facts["when"] = _training.when_met(labels, paths)
     # Only ids that run from 0 without a gap tell how many classes there are.
     if len(present) > 2 and surely(present[-1] < _VOID) and surely(present == list(range(len(present)))):
         error._facts["fix"] = [classes, len(present)]

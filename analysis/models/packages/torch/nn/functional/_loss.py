@@ -183,6 +183,8 @@ def _check_unit_range(tensor: Any, role: str) -> None:
         return
     error: Any = RuntimeError(f"all elements of {role} should be between 0 and 1")
     error._facts = {"notes": [note, *(label_notes(tensor) if role == "target" else [])], "paths": paths}
+    if not outside:
+        error._facts["rule"] = "bce-without-sigmoid"
     raise error
 
 

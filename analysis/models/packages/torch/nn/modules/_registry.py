@@ -4,7 +4,17 @@ import copy
 from typing import Any
 
 import _training
-from _trainlint import exact, in_doubt, is_known, is_opaque, is_open_ended, open_ended, shallow_copy, surely, unknown
+from _trainlint import (
+    exact,
+    in_doubt,
+    is_known,
+    is_opaque,
+    is_open_ended,
+    open_ended,
+    shallow_copy,
+    surely,
+    unknown,
+)
 from torch._dtypes import tensor_type
 from torch._tensor import Tensor
 from torch.nn._entries import known_entries

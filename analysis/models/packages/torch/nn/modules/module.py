@@ -17,8 +17,6 @@ from torch.utils.hooks import RemovableHandle
 _running: list[Any] = []
 # The same for `train`, which calls itself through the user's overrides.
 _changing: list[Any] = []
-# Functions that are given each new subclass, so that a model can amend a class of a library that is read.
-class_watchers: list[Any] = []
 
 
 def _add_hook(hooks: dict[int, Any], hook: Any) -> RemovableHandle:
@@ -44,8 +42,6 @@ class Module(Registry):
         if cls.__module__.startswith("torch.nn."):
             cls.__others__ = cls.__dict__.get("__others__", "__constants__")
             exact(cls)
-        for watcher in class_watchers:
-            watcher(cls)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if surely(len(args) > 0):

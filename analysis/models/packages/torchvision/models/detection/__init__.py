@@ -7,10 +7,9 @@ true box is matched, though, so one that is beyond the head is sure to fail, and
 from typing import Any
 
 from _lazy import LazyPackage
-from _trainlint import is_known, surely
+from _trainlint import after_import, is_known, surely
 from torch._tensor import Tensor
 from torch.nn.functional._labels import beyond_head, first_outside
-from torch.nn.modules.module import class_watchers
 
 _package = LazyPackage(globals())
 __getattr__, __load__ = _package.get, _package.load
@@ -31,34 +30,30 @@ def _check_labels(targets: Any, classes: Any, text: str) -> None:
             raise beyond_head(error, labels, classes, "the detector has {} classes" + background)
 
 
-def _with_check_of_proposals(forward: Any) -> Any:
+def _check_proposals(module: Any) -> None:
+    forward = module.RoIHeads.forward
+
     def checked(self: Any, features: Any, proposals: Any, image_shapes: Any, targets: Any = None) -> Any:
         result = forward(self, features, proposals, image_shapes, targets)
-        if surely(self.training) and surely(type(self.box_predictor).__name__ == "FastRCNNPredictor"):
-            _check_labels(
-                targets, getattr(self.box_predictor.cls_score, "out_features", None), _BY_CROSS_ENTROPY
-            )
+        predictor = self.box_predictor
+        if surely(self.training) and surely(type(predictor).__name__ == "FastRCNNPredictor"):
+            _check_labels(targets, getattr(predictor.cls_score, "out_features", None), _BY_CROSS_ENTROPY)
         return result
 
-    return checked
+    module.RoIHeads.forward = checked
 
 
-def _with_check_of_anchors(compute_loss: Any, text: str) -> Any:
+def _check_anchors(detector: Any, text: str) -> None:
+    compute_loss = detector.compute_loss
+
     def checked(self: Any, targets: Any, head_outputs: Any, *args: Any, **kwargs: Any) -> Any:
         _check_labels(targets, head_outputs["cls_logits"].shape[-1], text)
         return compute_loss(self, targets, head_outputs, *args, **kwargs)
 
-    return checked
+    detector.compute_loss = checked
 
 
-def _add_check(detector: Any) -> None:
-    if not detector.__module__.startswith(__name__):
-        return
-    if detector.__name__ == "RoIHeads":
-        detector.forward = _with_check_of_proposals(detector.forward)
-    elif detector.__name__ in ("RetinaNet", "FCOS", "SSD"):
-        text = _BY_CROSS_ENTROPY if detector.__name__ == "SSD" else _BY_INDEX
-        detector.compute_loss = _with_check_of_anchors(detector.compute_loss, text)
-
-
-class_watchers.append(_add_check)
+after_import(f"{__name__}.roi_heads", _check_proposals)
+after_import(f"{__name__}.retinanet", lambda module: _check_anchors(module.RetinaNet, _BY_INDEX))
+after_import(f"{__name__}.fcos", lambda module: _check_anchors(module.FCOS, _BY_INDEX))
+after_import(f"{__name__}.ssd", lambda module: _check_anchors(module.SSD, _BY_CROSS_ENTROPY))

@@ -1,0 +1,2 @@
+def _register_custom_op() -> None:
+    """Exporting to ONNX needs no operators here."""
