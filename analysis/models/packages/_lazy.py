@@ -1,8 +1,8 @@
 """Stands in for the `__init__.py` of an installed package that gathers its sub-modules with `import *`.
 
-Running such a file would read megabytes of source for the one model that a run builds. So its imports are only
-listed, and a sub-module is imported when one of its names is first used. A name that comes by `import *`
-is looked for in the text of the sub-modules.
+Running such a file would read megabytes of source for the one model that a run builds. So its imports are
+only listed, and a sub-module is imported when one of its names is first used. A name that comes by
+`import *` is looked for in the text of the sub-modules.
 """
 
 from typing import Any
@@ -134,3 +134,44 @@ class LazyPackage:
             self._names.update({name: getattr(module, name) for name in public})
         for name in self._listed:
             self.get(name)
+
+
+class LazyDict(dict[Any, Any]):
+    """A table of models whose entries are made on demand: `fill(table, key)` adds one, or with `None` all."""
+
+    def __init__(self, fill: Any) -> None:
+        super().__init__()
+        self._fill = fill
+
+    def _filled(self, key: Any = None) -> Any:
+        if not is_known(key):
+            return unknown()
+        if key is None or not dict.__contains__(self, key):
+            self._fill(self, key)
+        return super()
+
+    def __getitem__(self, key: Any) -> Any:
+        if key not in self:
+            raise KeyError(key)
+        return dict.__getitem__(self, key)
+
+    def __contains__(self, key: Any) -> Any:
+        return self._filled(key).__contains__(key)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self._filled(key).get(key, default)
+
+    def __iter__(self) -> Any:
+        return self._filled().__iter__()
+
+    def __len__(self) -> Any:
+        return self._filled().__len__()
+
+    def keys(self) -> Any:
+        return self._filled().keys()
+
+    def values(self) -> Any:
+        return self._filled().values()
+
+    def items(self) -> Any:
+        return self._filled().items()

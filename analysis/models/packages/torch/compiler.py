@@ -1,7 +1,7 @@
 from typing import Any
 
 from _trainlint import is_opaque, surely
-from torch.nn import Module
+from torch.nn.modules.module import Module
 
 
 class OptimizedModule(Module):

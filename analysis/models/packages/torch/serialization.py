@@ -23,7 +23,7 @@ from _trainlint import (
 )
 from torch._dtypes import device_name
 from torch._tensor import Tensor, derive
-from torch.nn import Module
+from torch.nn.modules.module import Module
 
 # Classes that checkpoints commonly hold, and that no release loads with `weights_only`.
 _REFUSED = ("argparse.Namespace", "numpy.")

@@ -4,7 +4,7 @@ from typing import Any, Final
 
 import _disk
 from _trainlint import is_opaque, lose, open_ended, shallow_copy, unknown
-from torch.nn import Module
+from torch.nn.modules.module import Module
 
 
 class ScriptModule(Module):

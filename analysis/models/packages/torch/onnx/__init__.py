@@ -3,7 +3,7 @@ from typing import Any
 import _disk
 from _trainlint import is_opaque, unknown
 from torch import Tensor
-from torch.nn import Module
+from torch.nn.modules.module import Module
 
 
 def is_in_onnx_export() -> bool:
