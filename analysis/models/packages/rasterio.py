@@ -1,12 +1,38 @@
 from typing import Any
 
 import _disk
+import numpy as np
+from _arrays import make
 from _pictures.files import missing
-from _trainlint import surely, unknown
+from _trainlint import is_known, read_data, surely, unknown
 
 
 class RasterioIOError(OSError):
     pass
+
+
+class DatasetReader:
+    def __init__(self, path: Any) -> None:
+        self._file = _disk.require_file(path)
+        tags = read_data("tiff", self._file) if is_known(self._file) else unknown()
+        tags = tags if surely("width" in tags) else unknown()
+        self.count, self.height, self.width = tags["samples"], tags["height"], tags["width"]
+        self.shape = (self.height, self.width)
+        self._dtype = unknown(str) if not surely(tags["dtype"] != "bool") else tags["dtype"]
+
+    def __enter__(self) -> Any:
+        return self
+
+    def __exit__(self, *details: Any) -> None:
+        """Closing changes nothing that is followed."""
+
+    close = __exit__
+
+    def read(self, indexes: Any = None, **options: Any) -> Any:
+        if options or not is_known(indexes):
+            return make(np.ndarray, "read", (self._file,), unknown(), unknown(str))
+        bands = () if isinstance(indexes, int) else (self.count if indexes is None else len(indexes),)
+        return make(np.ndarray, "read", (self._file,), (*bands, *self.shape), self._dtype)
 
 
 def open(fp: Any, mode: Any = "r", *arguments: Any, **options: Any) -> Any:
@@ -20,4 +46,6 @@ def open(fp: Any, mode: Any = "r", *arguments: Any, **options: Any) -> Any:
         _disk.write(fp, unknown())
     elif surely(_disk.kind(fp) is None):
         raise missing(RasterioIOError(f"{fp}: No such file or directory"), fp)
+    else:
+        return DatasetReader(fp)
     return unknown()

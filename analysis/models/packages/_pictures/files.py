@@ -8,8 +8,6 @@ from _arrays import any_size, blamed, make, values
 from _pictures import layout
 from _trainlint import blame, is_known, lose, read_data, surely, unknown
 
-# Libraries read these, though we cannot tell them from a damaged file.
-_RARE_FORMATS = "ppm pgm pbm pnm pfm tga jp2 j2k avif heic exr hdr ico pcx dds dcm tif tiff webp gif".split()
 # After so many photographs, the other files of a folder count as such too, and are not decoded.
 _PHOTOGRAPHS_TRIED = 4
 _MOST_LABELS = 160
@@ -24,8 +22,7 @@ class Header:
     def __init__(self, path: Any, found: Any) -> None:
         self.path = path
         self.is_read = surely("width" in found)
-        is_failed = not self.is_read and surely(found["damaged"])
-        self.is_damaged = is_failed and path.lower().rpartition(".")[2] not in _RARE_FORMATS
+        self.is_damaged = not self.is_read and surely(found["damaged"])
         self.width = found["width"] if self.is_read else any_size()
         self.height = found["height"] if self.is_read else any_size()
         self.mode = (found["mode"] or unknown(str)) if self.is_read else unknown(str)
@@ -131,10 +128,12 @@ def read_as_stored(path: Any) -> Any:
     )
     if is_local and surely(_disk.kind(path) is None):
         raise missing(FileNotFoundError(f"No such file: '{_disk.absolute(path)}'"), path)
+    if is_local and surely(str(path).lower().endswith((".tif", ".tiff"))):
+        return read_tiff(path)
     header = header_of(path) if is_local else no_header()
     if header.is_damaged:
         raise bad_file(OSError(f"Could not find a backend to open `{path}`` with iomode `r`."), header)
-    # A TIFF file or an animation may hold a stack of images.
+    # An animation may hold a stack of images.
     if not surely(header.format in ("PNG", "JPEG", "BMP")) and not surely(header.mode == "RGB"):
         return array_from(header, unknown(), unknown(str))
     if surely(header.mode == "P"):
@@ -146,6 +145,31 @@ def read_as_stored(path: Any) -> Any:
     return array_from(
         header, shape, unknown(str) if surely(header.format == "TIFF") else dtype, stored_values
     )
+
+
+def _tiff_shape(tags: Any) -> Any:
+    """Other pages, and the descriptions of ImageJ and OME, make stacks that are not followed."""
+    description = tags["description"]
+    if description.startswith('{"shape": [') and "]" in description:
+        return tuple([int(size) for size in description[11 : description.index("]")].split(",")])
+    if tags["more_pages"] or description.startswith(("ImageJ", "<?xml")):
+        return unknown()
+    size = (tags["height"], tags["width"])
+    if tags["samples"] == 1:
+        return size
+    return (tags["samples"], *size) if tags["planar"] else (*size, tags["samples"])
+
+
+def read_tiff(path: Any) -> Any:
+    """As tifffile reads it. Raises as `open` does."""
+    file = _disk.require_file(path)
+    tags = read_data("tiff", file) if is_known(file) else unknown()
+    if not surely("width" in tags):
+        return read_unseen(path)
+    array = make(np.ndarray, "read", (file,), _tiff_shape(tags), tags["dtype"])
+    if surely(len(array._shape) == 2) and tags["dtype"] in ("uint8", "uint16"):
+        array._source = lambda: stored_values(header_of(path))
+    return array
 
 
 def read_unseen(path: Any) -> Any:

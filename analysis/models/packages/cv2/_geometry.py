@@ -8,7 +8,7 @@ from cv2._arguments import failed, interpolation_of, matrix, require_pixels, siz
 from cv2._constants import BORDER_CONSTANT, INTER_LINEAR, ROTATE_180
 
 __all__ = """
-copyMakeBorder flip getAffineTransform getPerspectiveTransform getRotationMatrix2D remap resize rotate
+copyMakeBorder flip getAffineTransform transform getPerspectiveTransform getRotationMatrix2D remap resize rotate
 transpose warpAffine warpPerspective
 """.split()
 
@@ -83,6 +83,11 @@ def remap(src: Any, map1: Any, map2: Any, interpolation: Any, *others: Any, **op
 
 def getRotationMatrix2D(center: Any, angle: Any, scale: Any) -> Any:
     return make(np.ndarray, "matrix", (), (2, 3), "float64")
+
+
+def transform(src: Any, m: Any, dst: Any = None) -> Any:
+    points = np.asarray(src)
+    return make(np.ndarray, "transform", (points,), (*points.shape[:-1], len(m)), points._dtype)
 
 
 def getAffineTransform(src: Any, dst: Any) -> Any:

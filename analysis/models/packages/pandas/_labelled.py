@@ -40,7 +40,7 @@ _WRITERS = ("to_csv", "to_excel", "to_feather", "to_hdf", "to_json", "to_parquet
 
 
 def changing(function: Any) -> Any:
-    """If a method that changes its table fails, as on arguments that are not modelled, the table is unknown."""
+    """If a method that changes its table fails, as on arguments that are not modelled, that is unknown."""
 
     def method(self: Any, *arguments: Any, **options: Any) -> Any:
         try:

@@ -7,6 +7,7 @@ from typing import Any
 
 import _disk
 from _arrays import Array, items
+from _training.lineage import trail
 from _trainlint import is_known, is_opaque, steps, surely
 
 # The work that one survey may take, and that all may take together.
@@ -17,6 +18,7 @@ _FEWEST = 4
 # Stays under the length from which the interpreter would cut a loop short.
 _CHUNK = 64
 _LONGEST_STRUCTURE = 16
+_STAND_INS = 100
 _spent = 0
 
 
@@ -84,6 +86,13 @@ def _numbers(value: Any) -> list[Any]:
     return [number for number in found if is_known(number) and isinstance(number, int)]
 
 
+def _is_stand_in(sample: Any) -> bool:
+    """Whether its image is from no real file, as in a published dataset, so that all others are like it."""
+    arrays = [value for _, value in slots(sample) if surely(isinstance(value, Array))]
+    first = trail(arrays[0])[-1:] if arrays else []
+    return any([operation == "read" and not is_known(operands[0]) for operation, operands, _, _ in first])
+
+
 class Survey:
     """Samples go by their position in the pool, which `fetch` takes."""
 
@@ -117,6 +126,9 @@ class Survey:
         cost = (steps() - before) // (_FEWEST - 1) + 1
         allowed = min(_BUDGET, max(_TOTAL_BUDGET - _spent, 0))
         stride = size * cost // max(allowed, 1) + 1
+        if all([_is_stand_in(sample) for sample in self.samples.values()]):
+            # Its labels go round in turn, so a step that ends in 1 meets each of 10 or 100.
+            stride = size // _STAND_INS // 100 * 100 + 1 if size >= 100 * _STAND_INS else stride
         self.is_whole = stride == 1
         positions = range(2, size - 1, stride)
         self._try_chunks(positions, start + 2 * allowed)
@@ -197,7 +209,7 @@ class Survey:
         if "rule" not in facts and not isinstance(error, FileNotFoundError):
             facts["rule"] = "bad-sample"
         looked_at = len(self.samples) + len(self.failures)
-        which = f"{len(alike)} of {looked_at} samples" + ("" if self.is_whole else " that were tried")
+        which = f"{len(alike):,} of {looked_at:,} samples" + ("" if self.is_whole else " that were tried")
         error._facts = {**facts, "paths": paths, "when": f"on {which}"}
         return position, error
 
