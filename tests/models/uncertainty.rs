@@ -87,6 +87,7 @@ fn a_loop_that_is_cut_short_keeps_what_grows_evenly() {
 #[test]
 fn a_loop_over_an_unknown_is_followed_once() {
     assert_outcomes(&[
+        ("def leaves(x):\n    return [leaves(it) for it in x]\nleaves(elsewhere.x)\nprint('end')", "end"),
         (
             "n, items = 0, []\nfor x in elsewhere.items():\n    n += 1\n    items.append(x)\nprint(n, len(items), n > 0)",
             "? ? True",

@@ -110,6 +110,7 @@ impl Session {
     pub fn run_file(&self, vm: &mut Vm, path: &Path, name: &str) -> Outcome<Value> {
         let code =
             self.code(vm, path, Provenance::Own).ok_or_else(|| vm.give_up("the script cannot be read"))?;
+        let code = runnable(vm, code)?;
         vm.run_module(&Module::new(name, Provenance::Own, Some(path_text(path)), None), Some(&code))
     }
 
@@ -221,12 +222,13 @@ impl Session {
         if matches!(code, Some(None)) {
             return Ok(Some(Value::unknown()));
         }
+        let code = code.flatten().map(|code| runnable(vm, code)).transpose()?;
         let module =
             Module::new(name, provenance, file.as_deref().map(path_text), folder.map(|folder| vec![folder]));
         if module.is_package && self.is_listed("LAZY", name) {
             vm.make_lazy(&module);
         }
-        vm.run_module(&module, code.flatten().as_ref()).map(Some)
+        vm.run_module(&module, code.as_ref()).map(Some)
     }
 
     fn load_library(&self, vm: &mut Vm, name: &str) -> Outcome<Option<Value>> {
@@ -304,6 +306,16 @@ impl Host for Session {
     fn record(&self, vm: &mut Vm, kind: &str, facts: Value) {
         facts::record(vm, self, kind, &facts);
     }
+}
+
+/// A syntax error ends the run at the import, and is a finding of `check`. A notebook runs up to its broken cell.
+fn runnable(vm: &mut Vm, code: Rc<Code>) -> Outcome<Rc<Code>> {
+    let source = &code.tree.source;
+    if code.provenance != Provenance::Own || source.is_notebook() || validate(source.text()).is_empty() {
+        return Ok(code);
+    }
+    Err(vm
+        .give_up(&format!("{} has a syntax error", source.path().file_name().unwrap_or_default().display())))
 }
 
 fn is_installed(file: &Path) -> bool {

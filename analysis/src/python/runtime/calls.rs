@@ -1,6 +1,6 @@
 //! Functions, their frames, and calls of anything.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -64,6 +64,10 @@ pub(crate) struct Function {
     pub(super) attributes: Rc<Dict>,
     /// It is a model that accepts all that the real function does.
     pub(super) is_exact: Cell<bool>,
+    /// How many of its calls are open.
+    depth: Cell<u32>,
+    /// For each of those after the first that was given an unknown, a digest of the objects that it was given.
+    descents: RefCell<Vec<u64>>,
 }
 
 #[derive(Clone, Copy)]
@@ -167,6 +171,8 @@ impl Vm {
             owner: frame.owner.clone(),
             attributes: Dict::new(),
             is_exact: Cell::new(false),
+            depth: Cell::new(0),
+            descents: RefCell::default(),
             code,
         };
         Ok(Kind::Function(Rc::new(function)).into())
@@ -184,7 +190,13 @@ impl Vm {
         mut arguments: Arguments,
     ) -> Outcome<Value> {
         if let Kind::Function(function) = &callee.kind {
-            return match self.run_function(function, receiver, arguments) {
+            function.depth.update(|depth| depth + 1);
+            let result = match function.depth.get() {
+                1 => self.run_function(function, receiver, arguments),
+                _ => self.recurse(function, receiver, arguments),
+            };
+            function.depth.update(|depth| depth - 1);
+            return match result {
                 Err(stop) if stop.is_accident() => self.after_accident(function, stop),
                 result => result,
             };
@@ -210,6 +222,29 @@ impl Vm {
                 self.nested(Value::unknown(), |vm| vm.call_with(&method, None, arguments))
             }
         }
+    }
+
+    /// A function that descends into an unknown, as `to_cpu(x)` does for each item of `x`, would never reach a leaf.
+    fn recurse(
+        &mut self,
+        function: &Rc<Function>,
+        receiver: Option<Value>,
+        arguments: Arguments,
+    ) -> Outcome<Value> {
+        let given = || receiver.iter().chain(arguments.values());
+        if !given().any(|value| value.is_opaque() || Self::is_open(value)) {
+            return self.run_function(function, receiver, arguments);
+        }
+        let objects =
+            given().filter(|value| matches!(value.kind, Kind::Object(_)) && value.as_table().is_none());
+        let digest = objects.fold(0, |digest: u64, object| digest.rotate_left(17) ^ object.identity().1);
+        if function.descents.borrow().iter().filter(|&&earlier| earlier == digest).count() >= 2 {
+            return Ok(Value::unknown());
+        }
+        function.descents.borrow_mut().push(digest);
+        let result = self.run_function(function, receiver, arguments);
+        function.descents.borrow_mut().pop();
+        result
     }
 
     /// A model's accident costs the call by which other code entered the model.

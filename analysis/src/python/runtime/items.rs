@@ -149,10 +149,21 @@ impl Vm {
                 Ok(part.map_or_else(|| Unknown::of(Of::Str).into(), Value::from).marked(owner.mark))
             }
             Kind::Range(parts) => match (range_length(parts), &index.kind) {
-                (_, Kind::Slice(_)) => {
-                    let items = self.collect(owner)?;
-                    self.item(&Kind::List(List::of(items)).into(), index)
+                (Some(length), Kind::Slice(slice)) => {
+                    let (Some(span), Some(first), Some(step)) =
+                        (self.span(slice, length as usize)?, parts[0].as_int(), parts[2].as_int())
+                    else {
+                        return Ok(Value::unknown());
+                    };
+                    let at = |position: i64| first.saturating_add(position.saturating_mul(step)).into();
+                    Ok(Kind::Range(Rc::new([
+                        at(span.start),
+                        at(span.stop),
+                        span.step.saturating_mul(step).into(),
+                    ]))
+                    .into())
                 }
+                (None, Kind::Slice(_)) => Ok(Value::unknown()),
                 (Some(length), _) => {
                     let Some(at) = self.position(owner, index, length as usize, "object ")? else {
                         return Ok(Unknown::of(Of::Int).into());

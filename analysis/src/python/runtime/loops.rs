@@ -19,6 +19,8 @@ use super::{Iter, Of, Outcome, Unknown, Value, Vm};
 const TRAINING_BUDGET: u64 = 300_000;
 /// Any other loop is followed until it has had the steps and the rounds of one of these.
 const PLAIN_BUDGETS: [(u64, u64); 2] = [(8_000_000, 64), (30_000_000, 3)];
+/// A run that would pass this many steps gives up exact counters, and follows fewer rounds.
+const HASTE: u64 = 20_000_000;
 /// A list that would grow longer than this becomes open-ended instead.
 const MAX_REPEATED: usize = 200_000;
 
@@ -90,7 +92,12 @@ impl Vm {
                 && skippable
                     .is_some_and(|rounds| rounds >= 3 && cost.saturating_mul(rounds) > TRAINING_BUDGET)
             {
-                go_on!(self.leave_out(frame, source, round)?);
+                let is_hasty = self.steps + 3 * cost > HASTE;
+                go_on!(if is_hasty {
+                    self.rush(frame, source, round)
+                } else {
+                    self.leave_out(frame, source, round)
+                }?);
             }
         }
         Ok(Flow::Next)
@@ -143,11 +150,25 @@ impl Vm {
         Ok(Flow::Next)
     }
 
+    /// As [`Self::leave_out`] in one round, which stands for the last of a range too.
+    fn rush(&mut self, frame: &mut Frame, source: &Source, round: &mut Round) -> Outcome<Flow> {
+        let rounds = source.borrow().skippable().unwrap_or(0)
+            + u64::from(matches!(*source.borrow(), Iter::Range { .. }));
+        let (flow, before) = self.watch(|vm| match vm.stand_in(source, rounds)? {
+            Next::Item(item) | Next::More(item) => round(vm, frame, item),
+            Next::Done => Ok(Flow::Next),
+        })?;
+        go_on!(flow);
+        self.blur_counters(&before, (rounds - 1) as f64);
+        self.widen(&before, &[])?;
+        Ok(Flow::Next)
+    }
+
     /// Ends a loop of which nobody knows how many rounds are left, each with an item like this one.
     fn leave_out_all(&mut self, frame: &mut Frame, item: Value, round: &mut Round) -> Outcome<Flow> {
         let ticks = self.ticks;
         let (mut flow, mut before) = self.watch(|vm| round(vm, frame, item.clone()))?;
-        if self.ticks > ticks && matches!(flow, Flow::Next | Flow::Continue) {
+        if self.ticks > ticks && matches!(flow, Flow::Next | Flow::Continue) && self.steps < 2 * HASTE {
             self.blur_counters(&before, f64::INFINITY);
             (flow, before) = self.watch(|vm| round(vm, frame, item))?;
         }
