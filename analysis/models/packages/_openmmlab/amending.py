@@ -14,6 +14,7 @@ def wrap(owner: Any, name: str, amendment: Any) -> None:
     def amended(*args: Any, **kwargs: Any) -> Any:
         return amendment(original, *args, **kwargs)
 
+    vars(amended)["__wrapped__"] = original
     is_static = surely(isinstance(vars(owner)[name], staticmethod))
     setattr(owner, name, staticmethod(amended) if is_static else amended)
 

@@ -48,6 +48,8 @@ def import_custom(imports: Any = None, allow_failed_imports: Any = False) -> Non
 
 
 class Config:
+    __others__ = "auto_argparser diff"
+
     def __init__(
         self, cfg_dict: Any = None, cfg_text: Any = None, filename: Any = None, **options: Any
     ) -> None:

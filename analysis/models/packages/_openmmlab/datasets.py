@@ -1,11 +1,11 @@
-"""Datasets and their pipelines. Each dataset with an annotation file is recorded as the event `annotations`."""
+"""Datasets and their pipelines. One with an annotation file is recorded as the event `annotations`."""
 
 import os
 from typing import Any
 
 import _disk
 from _openmmlab.amending import amends, is_a, with_facts
-from _trainlint import call_at, is_known, record, surely
+from _trainlint import call_at, is_known, package_folder, record, surely
 
 _BASE = "mmengine.dataset.base_dataset:"
 
@@ -54,7 +54,7 @@ def _record(dataset: Any, images: Any, classes: Any, split: Any) -> None:
     if kind is None:
         return
     framework = [
-        it.__module__.partition(".")[0] for it in type(dataset).__mro__ if it.__module__[:2] == "mm"
+        it.__module__.partition(".")[0] for it in type(dataset).__mro__[:-1] if it.__module__[:2] == "mm"
     ][0]
     facts = {}
     if kind == "voc":
@@ -86,6 +86,16 @@ def _full_init(original: Any, dataset: Any) -> None:
         images = folders.get("sub_data_root", folders.get("img", folders.get("img_path")))
         _record(dataset, images, dataset._metainfo.get("classes"), building.split)
     original(dataset)
+
+
+@amends("mmpose.datasets.datasets.utils:parse_pose_metainfo")
+def _parse_pose_metainfo(original: Any, metainfo: Any) -> Any:
+    """mmpose falls back on its own copy of the file, so that is taken unless the user's is surely there."""
+    path = metainfo.get("from_file")
+    if surely(isinstance(path, str)) and not surely(os.path.isfile(path)):
+        installed = f"{package_folder('mmpose')}/.mim/configs/_base_/datasets/{os.path.basename(path)}"
+        metainfo = {"from_file": installed} if surely(os.path.isfile(installed)) else metainfo
+    return original(metainfo)
 
 
 def _why_empty(dataset: Any) -> list[Any]:

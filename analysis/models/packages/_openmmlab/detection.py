@@ -9,11 +9,12 @@ from _openmmlab.amending import amends, is_a, with_facts, wrap
 from _openmmlab.datasets import head_classes
 from _openmmlab.loader import fresh_copy
 from _openmmlab.settings import is_dict
-from _trainlint import after_import, is_known, is_open_ended, surely
+from _trainlint import is_known, is_open_ended, surely
 
 # The first results, by the `id` of the head.
 _losses: dict[int, Any] = {}
 _predictions: dict[int, Any] = {}
+_amended: set[int] = set()
 
 
 def _tensors(value: Any) -> list[Any]:
@@ -42,7 +43,7 @@ def _is_plain(instances: Any) -> bool:
 
 
 def _predict(original: Any, head: Any, *args: Any, **kwargs: Any) -> Any:
-    images = kwargs.get("batch_img_metas")
+    images: Any = kwargs.get("batch_img_metas")
     if id(head) in _predictions and surely(isinstance(images, list)):
         return [fresh_copy(_predictions[id(head)]) for _ in images]
     results = original(head, *args, **kwargs)
@@ -51,15 +52,17 @@ def _predict(original: Any, head: Any, *args: Any, **kwargs: Any) -> Any:
     return results
 
 
-def _amend_head(kind: Any) -> None:
-    wrap(kind, "loss_by_feat", _loss)
-    wrap(kind, "predict_by_feat", _predict)
-    # In mmdet 2, a dense head is given its outputs in `loss`.
-    if surely(hasattr(kind, "simple_test_rpn")):
-        wrap(kind, "loss", _loss)
-
-
-after_import("torch.nn.modules.module", lambda module: module.class_watchers.append(_amend_head))
+def amend_head(head: Any) -> None:
+    """Takes any class that is registered."""
+    if not surely(isinstance(head, type)) or not head.__name__.endswith("Head"):
+        return
+    for kind in [kind for kind in head.__mro__[:-1] if id(kind) not in _amended]:
+        _amended.add(id(kind))
+        wrap(kind, "loss_by_feat", _loss)
+        wrap(kind, "predict_by_feat", _predict)
+        # In mmdet 2, a dense head is given its outputs in `loss`.
+        if surely(hasattr(kind, "simple_test_rpn")):
+            wrap(kind, "loss", _loss)
 
 
 def _check_labels(categories: Any, names: Any) -> None:

@@ -6,7 +6,7 @@ from _openmmlab.amending import amends, is_a, skip, with_facts
 from _openmmlab.datasets import building
 from _openmmlab.loader import guided
 from _openmmlab.settings import places
-from _trainlint import call_at, is_opaque, lose, stage, surely, unknown
+from _trainlint import call_at, inert, is_known, is_opaque, lose, stage, surely, unknown
 
 _RUNNER = "mmengine.runner.runner:Runner."
 _MODELS = "mmengine.model.base_model."
@@ -18,6 +18,7 @@ _AFTER = (
 skip(_RUNNER, "_log_env get_hooks_info dump_config _maybe_compile")
 skip("mmengine.hooks.logger_hook:LoggerHook.", "before_run " + _AFTER)
 skip("mmengine.hooks.sampler_seed_hook:DistSamplerSeedHook.", "before_train_epoch")
+skip("mmengine.hooks.ema_hook:EMAHook.", "_swap_ema_parameters _swap_ema_state_dict")
 skip("mmengine.hooks.iter_timer_hook:IterTimerHook.", _EACH_STEP + _AFTER)
 skip("mmengine.hooks.runtime_info_hook:RuntimeInfoHook.", "after_train_iter after_val_epoch after_test_epoch")
 skip("mmengine.logging.message_hub:MessageHub.", "update_scalars")
@@ -59,12 +60,47 @@ def _move(original: Any, model: Any, *args: Any, **kwargs: Any) -> Any:
     return torch.nn.Module.to(model, *args, **kwargs)
 
 
+@amends("mmengine.model.utils:revert_sync_batchnorm", "mmcv.cnn.utils.sync_bn:revert_sync_batchnorm")
+def _revert_sync_batchnorm(original: Any, module: Any) -> Any:
+    if is_a(module, "SyncBatchNorm"):
+        # It is copied if it is there, and only quantising would put it there.
+        vars(module)["qconfig"] = None
+    return original(module) if is_known(module) else module
+
+
+@amends("mmengine.hooks.ema_hook:EMAHook.before_run")
+def _average(original: Any, hook: Any, runner: Any) -> None:
+    """The copy of the model only averages values, which are not followed."""
+    hook.src_model, hook.ema_model = runner.model, inert()
+
+
+@amends("mmengine.optim.optimizer.default_constructor:DefaultOptimWrapperConstructor._is_in")
+def _is_in_a_group(original: Any, constructor: Any, group: Any, groups: Any) -> bool:
+    """The real one goes through all the groups for each parameter."""
+    seen = vars(constructor).setdefault("_seen", set())
+    is_seen = id(group["params"][0]) in seen
+    seen.add(id(group["params"][0]))
+    return is_seen
+
+
+@amends(_MODELS + "data_preprocessor:BaseDataPreprocessor.cast_data", "mmengine.evaluator.metric:_to_cpu")
+def _move_batch(original: Any, *args: Any) -> Any:
+    """They call themselves for each part of a batch, which would never end for an unknown one."""
+    return original(*args) if is_known(args[-1]) else args[-1]
+
+
 @amends("mmengine.logging.message_hub:MessageHub.update_scalar")
 def _update_scalar(original: Any, hub: Any, key: Any, *args: Any, **kwargs: Any) -> None:
     hub._log_scalars[key] = unknown()
 
 
-@amends(_RUNNER + "__init__", _RUNNER + "train", _RUNNER + "val", _RUNNER + "test")
+@amends(
+    *[_RUNNER + name for name in ("__init__", "train", "val", "test")],
+    "mmdet.apis.train:train_detector",
+    "mmseg.apis.train:train_segmentor",
+    "mmrotate.apis.train:train_detector",
+    "mmcls.apis.train:train_model",
+)
 def _as_configured(original: Any, *args: Any, **kwargs: Any) -> Any:
     try:
         return original(*args, **kwargs)

@@ -132,8 +132,10 @@ class BaseStorageBackend:
 
 
 class LocalBackend(BaseStorageBackend):
-    get, get_text, put, put_text = [staticmethod(it) for it in (get, get_text, put, put_text)]
-    exists, isdir, isfile, remove = [staticmethod(it) for it in (exists, isdir, isfile, remove)]
+    get, get_text = staticmethod(get), staticmethod(get_text)
+    put, put_text = staticmethod(put), staticmethod(put_text)
+    exists, isdir, isfile = staticmethod(exists), staticmethod(isdir), staticmethod(isfile)
+    remove = staticmethod(remove)
     join_path, get_local_path = staticmethod(join_path), staticmethod(get_local_path)
     list_dir_or_file = staticmethod(list_dir_or_file)
 
@@ -155,6 +157,6 @@ def get_file_backend(uri: Any = None, **options: Any) -> Any:
 
 
 __all__ = """
-BaseStorageBackend FileClient HardDiskBackend LocalBackend dump exists get get_file_backend get_local_path get_text
-isdir isfile join_path list_dir_or_file list_from_file load put put_text remove
+BaseStorageBackend FileClient HardDiskBackend LocalBackend dump exists get get_file_backend get_local_path
+get_text isdir isfile join_path list_dir_or_file list_from_file load put put_text remove
 """.split()

@@ -20,6 +20,8 @@ for _package in ("mmcv", "mmengine"):
 for _package in ("mmcls", "mmdet", "mmpose", "mmrotate", "mmseg"):
     skip(f"{_package}.utils.setup_env:", "setup_multi_processes")
 skip("mmseg.utils.set_env:", "setup_multi_processes")
+for _package in ("mmdet", "mmrotate", "mmseg"):
+    skip(f"{_package}.utils.util_distribution:", "is_npu_available is_mlu_available")
 
 
 def _on_gpu(value: Any) -> Any:

@@ -11,9 +11,9 @@ from torch.utils.data._batches import Batches
 
 # Any other sampler may compose its batches with care, so it is followed as it is.
 _PLAIN_SAMPLERS = """
-AspectRatioBatchSampler BatchSampler ClassAwareSampler DefaultSampler DistributedGroupSampler DistributedSampler
-GroupSampler InfiniteBatchSampler InfiniteGroupBatchSampler InfiniteSampler RandomSampler RepeatAugSampler
-SequentialSampler
+AspectRatioBatchSampler BatchSampler ClassAwareSampler DefaultSampler DistributedGroupSampler
+DistributedSampler GroupSampler InfiniteBatchSampler InfiniteGroupBatchSampler InfiniteSampler RandomSampler
+RepeatAugSampler SequentialSampler
 """.split()
 # After this much work, a pass follows only the batch that it must end with.
 _BUDGET = 5_000_000
@@ -39,8 +39,8 @@ def fresh_copy(value: Any) -> Any:
 def _simplified(loader: Any) -> Any:
     """A loader of the same batches with torch's own samplers, with which all samples are surveyed."""
     grouping = loader.batch_sampler
-    sampler = vars(grouping).get("sampler", grouping) if is_known(grouping) and grouping is not None else None
-    if not is_a(grouping, *_PLAIN_SAMPLERS) or not is_a(sampler, *_PLAIN_SAMPLERS):
+    sampler: Any = vars(grouping).get("sampler", grouping) if is_a(grouping, *_PLAIN_SAMPLERS) else None
+    if not is_a(sampler, *_PLAIN_SAMPLERS):
         return loader
     dataset, size = loader.dataset, grouping.batch_size
     count = len(dataset if sampler is grouping else sampler)

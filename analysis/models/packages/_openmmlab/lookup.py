@@ -10,8 +10,7 @@ FRAMEWORKS = [name for name in _policy.LAZY.split() if name.startswith("mm")]
 # These register classes in a loop, so their text does not show the names.
 _IN_BULK = {
     "optimizer": "mmengine.optim.optimizer.builder mmcv.runner.optimizer.builder",
-    "model": "mmcv.cnn.bricks.activation",
-    "activation layer": "mmcv.cnn.bricks.activation",
+    "model": "mmcv.cnn.bricks",
     "transform": "mmpretrain.datasets.transforms.processing",
 }
 _searched: set[tuple[str, str]] = set()
@@ -48,7 +47,9 @@ def _load_from(package: str, name: str) -> None:
         return
     _searched.add((package, name))
     folder = package_folder(package)
-    for file in [] if folder is None else files_defining(folder, name):
+    if folder is None:
+        return
+    for file in files_defining(folder, name):
         relative = file[len(folder) :]
         if not relative.startswith(("/.mim/", "/configs/", "/testing/")) and not _is_forgotten(file):
             import_module(_module_name(package, relative))

@@ -8,6 +8,7 @@ from typing import Any
 
 from _openmmlab.amending import amends
 from _openmmlab.loader import GuidedLoader, guided, within_budget
+from _training.state import run
 from _trainlint import is_known, lose, stage, surely
 
 _LOOPS = "mmengine.runner.loops:"
@@ -95,6 +96,7 @@ def _plan(counters: Any, runner: Any, loader: Any, total: Any, first_validation:
     is_plain = surely(isinstance(loader, GuidedLoader)) and is_known(total)
     if not is_plain:
         lose("the loader or the length of the run is not known")
+    run.is_guided = is_plain
     counters._itinerary = Itinerary(counters, runner, loader, first_validation) if is_plain else None
     return counters._itinerary
 

@@ -2,16 +2,41 @@
 
 from typing import Any
 
-from _openmmlab import datasets, lookup
-from _openmmlab.amending import amends
+from _openmmlab import datasets, detection, lookup
+from _openmmlab.amending import amends, with_facts
 from _openmmlab.settings import is_dict, places
-from _trainlint import MODULES, blame, call_at, import_module, is_known, is_opaque, lose, surely, unknown
+from _trainlint import (
+    MODULES,
+    after_import,
+    blame,
+    call_at,
+    import_module,
+    is_known,
+    is_opaque,
+    lose,
+    surely,
+    unknown,
+)
 
 _NEW = "mmengine.registry.registry:Registry."
 _OLD = "mmcv.utils.registry:Registry."
 _LIBRARIES = [*lookup.FRAMEWORKS, "torch", "torchvision"]
 # The registries that were given something unknown, by `id`.
 _incomplete: set[int] = set()
+
+
+# A scope is entered by importing this package, whose names would otherwise wait until they are read.
+for _package in lookup.FRAMEWORKS:
+    after_import(f"{_package}.registry", lambda module: getattr(module, "MODELS", None))
+
+
+def _import_layers(package: Any) -> None:
+    """They register in loops, and the last overrides some of the others."""
+    for name in ("activation", "conv", "norm", "padding", "upsample", "wrappers"):
+        import_module(f"mmcv.cnn.bricks.{name}")
+
+
+after_import("mmcv.cnn.bricks", _import_layers)
 
 
 def _inferred_scope(parent: Any) -> str:
@@ -50,6 +75,7 @@ def _register(original: Any, registry: Any, module: Any = None, *args: Any, **op
     if isinstance(name, str) and surely(module.__module__.partition(".")[0] not in _LIBRARIES):
         lookup.load_own(registry, name)
     original(registry, module, *args, **options)
+    detection.amend_head(module)
 
 
 def _is_scope_unread() -> bool:
@@ -118,8 +144,8 @@ def _construct(kind: Any, arguments: Any) -> Any:
         return kind(**arguments)
     except Exception as error:
         # mmcv raises a new error with this text, which would lose the place of the first.
-        error.args = (f"{kind.__name__}: {error}",)
-        raise
+        error.args = (blame(f"{kind.__name__}: {error}", *error.args),)
+        raise with_facts(error, is_configured=True) from None
 
 
 @amends("mmcv.utils.registry:build_from_cfg")

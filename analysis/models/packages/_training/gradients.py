@@ -3,14 +3,14 @@
 from typing import Any
 
 from _arrays import Array, mark
-from _trainlint import at_end, here, is_known, is_opaque, is_open_ended, record, steps, surely, tick
+from _trainlint import at_end, here, is_known, is_opaque, is_open_ended, record, steps, surely
 
 from .lineage import is_array
 from .losses import describe_loss
 from .modules import called
 from .passes import trained
 from .schedules import rate_used
-from .state import is_first, is_parameter, model_of, run
+from .state import count_step, is_first, is_parameter, model_of, run
 
 # Every leaf that a gradient reached, and where each plain list or dict was given to a module, by id.
 _reached: dict[int, Any] = {}
@@ -141,7 +141,7 @@ def group_added(optimizer: Any, parameters: list[Any]) -> None:
 
 
 def stepped(optimizer: Any) -> None:
-    tick()
+    count_step()
     rate_used(optimizer)
     record("step", optimizer=id(optimizer), has_own_gradients=_has_own_gradients(optimizer), time=steps())
 

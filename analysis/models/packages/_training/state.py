@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _trainlint import surely
+from _trainlint import surely, tick
 
 
 class Run:
@@ -17,12 +17,19 @@ class Run:
     criterion: Any = None
     is_evaluating: Any = False
     has_trained: Any = False
+    # Whether a model chooses the steps to follow, so that the interpreter must not cut the loop short.
+    is_guided: Any = False
     # Whether every gradient so far is accounted for.
     are_gradients_certain: Any = False
 
 
 run = Run()
 _done: dict[Any, bool] = {}
+
+
+def count_step() -> None:
+    if not surely(run.is_guided):
+        tick()
 
 
 def is_first(*key: Any) -> bool:

@@ -167,6 +167,12 @@ def split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> Any:
     return array_split(array, indices_or_sections, axis)
 
 
+@function("hsplit")
+def hsplit(ary: Any, indices_or_sections: Any) -> Any:
+    array = array_of(ary)
+    return split(array, indices_or_sections, 0 if surely(array.ndim == 1) else 1)
+
+
 @function("insert")
 def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Any:
     array = array_of(arr)

@@ -1,4 +1,4 @@
-from builtins import filter, map, range, zip
+from builtins import filter, map, range, zip  # noqa: UP029
 from functools import reduce
 
 xrange = range

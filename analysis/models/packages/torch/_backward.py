@@ -5,7 +5,8 @@ from typing import Any
 import _training
 from _arrays import as_of
 from _releases import at_least
-from _trainlint import in_doubt, is_known, maybe, surely, tick
+from _training.state import count_step
+from _trainlint import in_doubt, is_known, maybe, surely
 from torch._tensor import Tensor, as_leaf, method, shape_error
 
 # Operations that keep their own result for the backward pass, with the name of the function that needs it.
@@ -39,7 +40,7 @@ def backward(
     # With `inputs`, only a part of the graph is walked.
     if inputs is None:
         _check_graph(tensor, not maybe(create_graph if retain_graph is None else retain_graph))
-    tick()
+    count_step()
     for leaf in _training.backward(tensor):
         if leaf.grad is None:
             leaf.grad = as_leaf(Tensor, leaf, False)

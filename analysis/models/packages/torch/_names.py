@@ -14,6 +14,8 @@ def missing(module: str, name: str) -> Any:
     Only with facts is it sure that torch lacks it too.
     """
     is_absent = module == "torch" and name in _DROPPED and at_least("torch", 1, 8)
+    # Only a vendor's plug-in adds these.
+    is_absent = is_absent or name in ("is_mlu_available", "mlu", "npu")
     if name[0] != "_" and at_least("torch", 2, 1) and before("torch", 2, 2):
         from torch._listing import NAMES
 

@@ -1,0 +1,1 @@
+from importlib.metadata import *  # noqa: F403

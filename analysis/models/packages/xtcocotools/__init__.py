@@ -1,0 +1,1 @@
+"""The fork of pycocotools that mmpose uses."""
