@@ -124,7 +124,8 @@ class Survey:
         if self.is_whole or is_brief or not self.samples:
             return
         cost = (steps() - before) // (_FEWEST - 1) + 1
-        allowed = min(_BUDGET, max(_TOTAL_BUDGET - _spent, 0))
+        # In a loop that is cut short, what has been spent becomes unknown.
+        allowed = min(_BUDGET, max(_TOTAL_BUDGET - _spent, 0)) if is_known(_spent) else 0
         stride = size * cost // max(allowed, 1) + 1
         if all([_is_stand_in(sample) for sample in self.samples.values()]):
             # Its labels go round in turn, so a step that ends in 1 meets each of 10 or 100.
