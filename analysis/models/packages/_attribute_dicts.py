@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from _spelling import with_namesake
 from _trainlint import blame, is_known, is_opaque, is_open_ended, open_ended
 
 
@@ -11,7 +12,7 @@ class AttributeDict(dict):
     def __getattr__(self, name: str) -> Any:
         if name in self:
             return dict.__getitem__(self, name)
-        raise AttributeError(blame(self._lacks(name), self))
+        raise with_namesake(AttributeError(blame(self._lacks(name), self)), name, self)
 
     def _lacks(self, name: str) -> str:
         return f"{type(self).__name__!r} object has no attribute {name!r}"

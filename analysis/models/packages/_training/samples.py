@@ -147,8 +147,8 @@ def _attribute(dataset: Any, name: str) -> Any:
     return vars(dataset).get(name) if surely(hasattr(dataset, "_built")) else None
 
 
-def surveyed(feed: Any, survey: Any, count: Any) -> None:
-    """A loader has looked at its samples."""
+def surveyed(feed: Any, survey: Any, count: Any, takes_all: bool) -> None:
+    """A loader has looked at its samples. One that does not take all may share its dataset with another."""
     feed.samples = count
     images = [_image_of(sample) for sample in survey.samples.values()]
     dataset = _innermost(feed.dataset)
@@ -160,7 +160,7 @@ def surveyed(feed: Any, survey: Any, count: Any) -> None:
         "samples",
         loader=id(feed),
         loader_built=feed.built,
-        dataset=id(feed.dataset),
+        dataset=id(feed.dataset) if takes_all else None,
         built=_attribute(dataset, "_built"),
         count=count,
         is_whole=survey.is_whole,

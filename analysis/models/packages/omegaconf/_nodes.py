@@ -4,6 +4,7 @@ from collections.abc import MutableMapping, MutableSequence
 from typing import Any
 
 import _releases
+from _spelling import with_namesake
 from _trainlint import (
     blame,
     escape,
@@ -107,7 +108,12 @@ class Container:
 
     def _error(self, kind: Any, message: str, key: Any) -> Exception:
         details = f"\n    full_key: {self._full_key(key)}\n    object_type={type(self._content).__name__}"
-        return kind(blame(message + details, self._content))
+        error = kind(blame(message + details, self._content))
+        return (
+            error
+            if isinstance(self, ListConfig) or surely(key in self._content)
+            else with_namesake(error, key, self._content)
+        )
 
     def _resolved(self, raw: Any) -> Any:
         if is_known(raw) and isinstance(raw, str) and "${" in raw:

@@ -5,7 +5,8 @@ from typing import Any
 
 import yaml
 from _attribute_dicts import AttributeDict, pairs
-from _trainlint import blame, is_known, is_opaque, open_ended, surely, unknown
+from _spelling import with_namesake
+from _trainlint import is_known, is_opaque, open_ended, surely, unknown
 
 _VALID_TYPES = (tuple, list, str, int, float, bool, type(None))
 
@@ -116,7 +117,7 @@ class CfgNode(AttributeDict):
             elif self._allows_new:
                 self[key] = value
             elif full_key not in root._ignored_keys:
-                raise KeyError(f"Non-existent config key: {full_key}")
+                raise with_namesake(KeyError(f"Non-existent config key: {full_key}"), key, self)
 
     def merge_from_other_cfg(self, cfg_other: Any) -> None:
         self._merge(cfg_other, "", self)
@@ -140,7 +141,7 @@ class CfgNode(AttributeDict):
         node: Any = self
         for key in full_key.split("."):
             if key not in node:
-                raise AssertionError(blame(f"Non-existent key: {full_key}", node))
+                raise with_namesake(AssertionError(f"Non-existent key: {full_key}"), key, node)
             holder, node = node, node[key]
         holder[key] = _coerced(value, node, full_key)
 

@@ -7,7 +7,7 @@ each of which takes the most that leaves enough for the others.
 
 from typing import Any
 
-from _trainlint import blame, is_known, record, surely
+from _trainlint import blame, import_module, is_known, record, surely
 
 from ._actions import (
     ONE_OR_MORE,
@@ -81,21 +81,15 @@ def _is_number(word: str) -> bool:
     return word[1:].replace(".", "", 1).isdigit()
 
 
-def _resemblance(word: str, option: str) -> int:
-    first, second = word.replace("_", "-").lower(), option.replace("_", "-").lower()
-    pairs = {first[index : index + 2] for index in range(len(first) - 1)}
-    return 2 * len([pair for pair in pairs if pair in second]) * 100 // (len(first) + len(second) - 2)
-
-
-def nearest(parser: Any, word: Any) -> list[Any]:
+def nearest(parser: Any, word: str) -> list[Any]:
     """The note on the option that is most like the word, or else on the last one."""
-    options = [option for option, action in parser._option_string_actions.items() if action.dest != SUPPRESS]
-    if not options or not is_known(word):
-        return []
-    best = max(options, key=lambda option: _resemblance(word.partition("=")[0], option))
-    if _resemblance(word.partition("=")[0], best) < 50:
-        return [[parser._option_string_actions[options[-1]]._place, "the options are declared up to here"]]
-    return [note(parser._option_string_actions[best])]
+    known = {
+        option: action for option, action in parser._option_string_actions.items() if action.dest != SUPPRESS
+    }
+    found = import_module("_spelling").nearest(word.partition("=")[0], known)
+    if found is not None:
+        return [note(known[found])]
+    return [[action._place, "the options are declared up to here"] for action in list(known.values())[-1:]]
 
 
 class Parsing:

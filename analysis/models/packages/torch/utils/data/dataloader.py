@@ -139,7 +139,7 @@ class DataLoader:
         self.generator = generator
         self.prefetch_factor = prefetch_factor
         self.persistent_workers = persistent_workers
-        self._feed = _training.Feed(dataset, batch_size, here())
+        self._feed = _training.Feed(dataset, batch_size, here(), self._measure)
 
     def __class_getitem__(cls, item: Any) -> Any:
         return cls
@@ -156,6 +156,13 @@ class DataLoader:
         if self._is_stream:
             return batch_count(length_of(self.dataset), self.batch_size or 1, self.drop_last)
         return length_of(self.sampler if surely(self.batch_sampler is None) else self.batch_sampler)
+
+    def _measure(self) -> tuple[Any, Any]:
+        if self._is_stream or not surely(hasattr(self.dataset, "__len__")):
+            return unknown(int), unknown(int)
+        return len(self.dataset), _length_if_any(
+            self.sampler if self.batch_size is None else self.batch_sampler
+        )
 
     def __iter__(self) -> Any:
         feed = self._feed
@@ -182,7 +189,10 @@ class DataLoader:
         with _training.fetching(self._feed):
             survey = Survey(fetch, order.size, is_brief=surely(self._batches is not None))
             if surely(self._batches is None):
-                _training.surveyed(self._feed, survey, order.size if order.is_whole else order.count)
+                takes_all = surely(type(sampler) in (DistributedSampler, RandomSampler, SequentialSampler))
+                _training.surveyed(
+                    self._feed, survey, order.size if order.is_whole else order.count, takes_all
+                )
         grouping, built = self.batch_sampler, self._feed.built
         if surely(grouping is None):
             return Batches(survey, order, 1, order.count, lambda samples: self.collate_fn(samples[0]), built)
