@@ -1,6 +1,7 @@
 """Downloads. What they would bring is unknown."""
 
 from typing import Any
+from urllib.parse import urlparse  # noqa: F401
 
 import _disk
 from _trainlint import import_module, is_known, lose, unknown

@@ -1,4 +1,13 @@
+from enum import Enum
 from typing import Any
+
+
+class StrEnum(Enum):
+    @classmethod
+    def from_str(cls, member: str) -> Any:
+        if member not in cls.__members__:
+            raise ValueError(f"Unknown value '{member}' for {cls.__name__}.")
+        return cls[member]
 
 
 def sequence_to_str(seq: Any, separate_last: str = "") -> str:
