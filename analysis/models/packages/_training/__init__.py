@@ -31,7 +31,7 @@ from .gradients import (
     stepped,
     summed,
 )
-from .lineage import files_of, reshaped_at, stacked_from
+from .lineage import files_of, reshaped_at, stacked_from, when_met
 from .losses import loss_called, metric_called
 from .modules import (
     checkpoint_read,

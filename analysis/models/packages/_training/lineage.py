@@ -95,6 +95,14 @@ def files_of(array: Any, test: Any = None) -> list[str]:
     return [path for path in paths if path is not None]
 
 
+def when_met(batch: Any, paths: list[str]) -> Any:
+    """When a fault of these files strikes, if the batch stands for many more. Else `None`."""
+    columns = [vars(step[3])["_column"] for step in trail(batch) if "_column" in vars(step[3])]
+    if not columns or not surely(0 < 4 * len(paths) <= len(columns[0])):
+        return None
+    return f"on {len(paths):,} of {len(columns[0]):,} samples"
+
+
 def is_from_batch(array: Any) -> bool:
     return any(["_column" in vars(step[3]) or step[0] == "read" for step in trail(array)])
 

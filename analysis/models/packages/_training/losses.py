@@ -16,7 +16,7 @@ _BLENDING = {"resize", "rotate", "warp"}
 # What a step makes of the step before it.
 _RENAMED = {
     ("exp", "log_softmax"): "softmax",
-    ("exp", "logsigmoid"): "sigmoid",
+    ("exp", "log_sigmoid"): "sigmoid",
     ("log", "softmax"): "log_softmax",
     ("clamp", "sigmoid"): "sigmoid",
     ("clamp", "softmax"): "softmax",
@@ -58,6 +58,10 @@ def _prediction_facts(prediction: Any) -> dict[str, Any]:
     facts.update(operation=operation, place=place, layer=vars(result).get("_layer"))
     if is_known(run.module) and run.module is not None:
         facts["model"] = run.module._built
+    if operation in ("sigmoid", "softmax"):
+        earlier = last_change(operands[0])
+        if earlier is not None and earlier[0] == operation:
+            facts["first"] = [vars(earlier[3]).get("_layer"), earlier[2]]
     if operation in _NORMALISING:
         source = last_change(operands[0], {"to", "clone", "contiguous", "resize"})
         facts.update(
@@ -132,7 +136,14 @@ def loss_called(name: str, prediction: Any, target: Any, **options: Any) -> None
         return
     is_labelled = name in _CLASSIFYING and not surely(target._is_learned)
     facts = _target_facts(target) if is_labelled else {"shape": _shape(target), "made": _made_at(target)}
-    record("loss", name=name, prediction=_prediction_facts(prediction), target=facts, built=run.criterion, **options)
+    record(
+        "loss",
+        name=name,
+        prediction=_prediction_facts(prediction),
+        target=facts,
+        built=run.criterion,
+        **options,
+    )
     feed = run.feed
     if facts.get("members") and is_known(feed) and feed is not None and surely(feed.labels is None):
         feed.labels = facts["members"] if surely(facts["occur"]) else None

@@ -49,7 +49,12 @@ def entered(module: Any, arguments: Any) -> None:
     record("forward", model=id(model), is_training=module.training, has_grad=has_grad)
     image = _first_array(arguments)
     feed = run.feed
-    if image is not None and is_known(feed) and feed is not None and is_first("input", id(model), id(feed), here()):
+    if (
+        image is not None
+        and is_known(feed)
+        and feed is not None
+        and is_first("input", id(model), id(feed), here())
+    ):
         record("input", model=id(model), loader=id(feed), **scaling_of(image))
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _trainlint import at_end, record, stage, steps, surely
+from _trainlint import at_end, is_known, maybe, record, stage, steps, surely
 
 from .schedules import learning_rates
 from .state import is_grad_enabled, run
@@ -13,7 +13,9 @@ _feeds: list[Any] = []
 class Feed:
     """What is traced of one loader."""
 
-    def __init__(self, dataset: Any, batch_size: Any, built: Any) -> None:
+    def __init__(self, dataset: Any, batch_size: Any, built: Any, measure: Any) -> None:
+        # Gives the numbers of samples and of batches.
+        self.measure = measure
         self.dataset = dataset
         self.batch_size = batch_size
         self.built = built
@@ -115,29 +117,42 @@ def progress() -> tuple[Any, Any]:
     )
     if surely(feed is None) and surely(isinstance(run.feed, Feed)) and not surely(run.feed.seems_to_validate):
         feed = run.feed
-    return (0, 0) if surely(feed is None) else (feed.epochs, feed.number + 1)
+    if surely(feed is None):
+        return 0, 0
+    is_past_unknown_steps = not is_known(feed.length) and stage() in ("validation", "saving")
+    return feed.epochs, None if is_past_unknown_steps else feed.number + 1
 
 
 def _role(feed: Feed) -> Any:
     if surely(feed.has_trained):
         return "training"
-    return "validation" if surely(feed.has_validated) or surely(feed.seems_to_validate) else None
+    # A validation at every tenth epoch may have been met only among the epochs that were left out.
+    is_validating = maybe(feed.has_validated) or maybe(feed.seems_to_validate)
+    return "validation" if is_validating and surely(not feed.has_trained) else None
+
+
+def _epochs(feed: Feed, feeds: list[Feed]) -> Any:
+    """A loader does not know how many epochs there were if it is made anew for each, or is read by `next`."""
+    is_reused = surely(feed.epochs != 1) or len([it for it in feeds if surely(it.built == feed.built)]) == 1
+    return feed.epochs if is_reused and maybe(feed.number + 1 == feed.length) else None
 
 
 def _summarise() -> None:
     feeds = [feed for feed in _feeds if surely(isinstance(feed, Feed)) and not surely(feed.epochs == 0)]
     for feed in feeds:
+        if not is_known(feed.length):
+            feed.samples, feed.length = feed.measure()
         record("dataset", role=_role(feed), samples=feed.samples, labels=feed.labels, place=feed.built)
     if len(feeds) < len(_feeds):
         record("idle-loader")
     feed = run.training_feed
     if surely(isinstance(feed, Feed)):
-        # A loader that is made anew for each epoch does not know how many there were.
-        is_reused = (
-            surely(feed.epochs != 1) or len([it for it in feeds if surely(it.built == feed.built)]) == 1
+        record(
+            "training",
+            epochs=_epochs(feed, feeds),
+            steps_per_epoch=feed.length,
+            learning_rates=learning_rates(),
         )
-        epochs = {"epochs": feed.epochs} if is_reused else {}
-        record("training", steps_per_epoch=feed.length, learning_rates=learning_rates(), **epochs)
     elif surely(run.has_trained):
         record("training", learning_rates=learning_rates())
     validating = [feed for feed in feeds if _role(feed) == "validation"]

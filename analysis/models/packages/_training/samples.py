@@ -64,8 +64,12 @@ def scaling_of(image: Any) -> dict[str, Any]:
     if not made or made[0][0] != "read":
         return {}
     changes = []
-    for operation, operands, place, _ in made:
-        if operation in _NEUTRAL:
+    for index, (operation, operands, place, result) in enumerate(made):
+        # A change of colour or a blur keeps to the scale of bytes, and a random one to any scale.
+        is_drawn = index + 1 < len(made) and made[index + 1][0] == "random"
+        if operation in _NEUTRAL or (
+            operation == "filter" and (is_drawn or surely(result._dtype == "uint8"))
+        ):
             continue
         linear = _linear(operation, operands)
         if linear is None:

@@ -32,7 +32,6 @@ def unlogged(error: Any, monitor: Any, trainer: Any) -> Any:
     notes = [[name, f"`{name}` is logged here"] for name in list(trainer.callback_metrics)[-2:]]
     error._facts = {
         "notes": [[monitor, "the monitored name"], *notes],
-        "when": "at the end of the first epoch",
     }
     return blame(error, monitor)
 

@@ -72,10 +72,10 @@ class Batches:
         """The batch at which the sample at this position is fetched, if it ever is."""
         if self._last is None or not self.survey.samples:
             return 0
-        number = position // self._size
         if self._order.is_shuffled:
-            # A glance at one batch will hardly meet it.
-            return min(max(number, 1), self._last)
+            # It may come at any time, but a glance at one batch will hardly meet it.
+            return min(1, self._last)
+        number = position // self._size
         return number if number <= self._last else None
 
     def _plant(self, unusual: list[int]) -> None:
@@ -87,8 +87,9 @@ class Batches:
         for position in unusual:
             if is_all_seen and self.survey.kind_at[position] == usual_kind:
                 continue
-            wanted = min(position // self._size, full - 1)
-            nearby = [*range(wanted, min(wanted + _FEW_BATCHES, full)), *range(min(full, _FEW_BATCHES))]
+            # The earlier the better, for a loop that takes its batches by `next`.
+            wanted = min(position // self._size if is_all_seen else 1, full - 1)
+            nearby = [*range(wanted, min(wanted + _FEW_BATCHES, full)), 0]
             free = [number for number in nearby if number not in self._planted]
             if free:
                 self._planted[free[0]] = position
