@@ -177,7 +177,9 @@ def derive(operation: str, operands: Any, shape: Any, dtype: Any = None, device:
             if surely(operand._is_learned):
                 result._is_learned = True
     if not surely(needs_grad is False):
-        result.requires_grad = needs_grad = needs_grad & mode.is_grad_enabled & (dtype in INEXACT)
+        # Only a cast hides an integer behind an unknown dtype. Elsewhere it is the precision that is unknown.
+        is_inexact = dtype in INEXACT if is_known(dtype) or operation in ("to", "unknown") else True
+        result.requires_grad = needs_grad = needs_grad & mode.is_grad_enabled & is_inexact
         result._is_result = not surely(needs_grad is False)
     return result
 
