@@ -25,7 +25,7 @@ def amends(*targets: str) -> Any:
     def watch(target: str, amendment: Any) -> None:
         module, _, path = target.partition(":")
         owner, _, name = path.rpartition(".")
-        after_import(module, lambda found: wrap(getattr(found, owner, found), name, amendment))
+        after_import(module, lambda it: wrap(getattr(it, owner, it) if owner else it, name, amendment))
 
     def decorate(amendment: Any) -> Any:
         for target in targets:
