@@ -108,17 +108,16 @@ def _as_index(tensor: Any, part: Any) -> Any:
     if surely(part._dtype in INEXACT):
         error: Exception = IndexError("tensors used as indices must be long, int, byte or bool tensors")
         raise failure(error, "dtype-mismatch", part)
-    if (
-        surely(tensor.is_cpu)
-        and surely(part.is_cuda)
-        and surely(part._shape != ())
-        and at_least("torch", 1, 13)
-    ):
-        error = RuntimeError(
-            "indices should be either on cpu or on the same device as the indexed tensor (cpu)"
-        )
-        raise failure(error, "device-mismatch", tensor, part)
     return part.bool() if surely(part._dtype == "uint8") else part
+
+
+def _check_devices(tensor: Any, index: Any) -> None:
+    """Only reading refuses an index on the GPU. Writing moves it to the tensor's device."""
+    for part in index if surely(isinstance(index, tuple)) else (index,):
+        is_on_gpu = surely(isinstance(part, Tensor)) and surely(part.is_cuda) and surely(part._shape != ())
+        if is_on_gpu and at_least("torch", 1, 13):
+            reason = "indices should be either on cpu or on the same device as the indexed tensor (cpu)"
+            raise failure(RuntimeError(reason), "device-mismatch", tensor, part)
 
 
 def _select(tensor: Any, index: Any) -> Any:
@@ -140,6 +139,8 @@ def getitem(tensor: Any, index: Any) -> Any:
     part = indexing.plain_view(tensor, index) if strides is None else None
     if part is not None:
         return part
+    if surely(tensor.is_cpu):
+        _check_devices(tensor, index)
     chosen = _select(tensor, index)
     part = indexing.take(tensor, chosen)
     if strides is not None and chosen.axes is not None and is_fixed(chosen.shape):
