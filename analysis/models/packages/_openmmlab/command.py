@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from _openmmlab.config import Config, DictAction
+from _openmmlab.review import review
 from _trainlint import import_module, lose, package_folder, surely
 
 # For a config of mmcv 1.x: a key of its model, and the framework's function that builds it.
@@ -56,6 +57,7 @@ def main() -> None:
     elif surely("data" in cfg) and not surely("train_cfg" in cfg and "optim_wrapper" in cfg):
         _train_in_mmcv(cfg)
     elif package_folder("mmengine") is None:
+        review(cfg._cfg_dict)
         lose("`mmengine` is not installed")
     else:
         _train(cfg)

@@ -5,7 +5,7 @@ from argparse import Action
 from typing import Any
 
 import _disk
-from _openmmlab import loading, lookup
+from _openmmlab import loading, lookup, review
 from _openmmlab.amending import with_facts
 from _openmmlab.settings import ConfigDict, copied, is_dict, merged
 from _trainlint import (
@@ -81,7 +81,12 @@ class Config:
         return unknown()
 
     def __getattr__(self, name: str) -> Any:
+        review.read_keys.add(name)
         return getattr(self._cfg_dict, name)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        review.read_keys.add(key)
+        return self._cfg_dict.get(key, default)
 
     def __setitem__(self, name: Any, value: Any) -> None:
         self._cfg_dict[name] = ConfigDict(value) if is_dict(value) else value
@@ -89,6 +94,7 @@ class Config:
     __setattr__ = __setitem__
 
     def __getitem__(self, name: Any) -> Any:
+        review.read_keys.add(name)
         if surely(name not in self._cfg_dict):
             raise KeyError(name)
         return self._cfg_dict[name]
@@ -127,6 +133,7 @@ class Config:
         tree = ConfigDict()
         for path, value in options.items():
             *outer, last = [blame(key, path) for key in path.split(".")]
+            review.option_given([*outer, last][0], path)
             branch = tree
             for key in outer:
                 branch = branch.setdefault(key, {})

@@ -9,7 +9,7 @@ from _openmmlab.amending import amends, is_a, with_facts, wrap
 from _openmmlab.datasets import head_classes
 from _openmmlab.loader import fresh_copy
 from _openmmlab.settings import is_dict
-from _trainlint import is_known, is_open_ended, surely
+from _trainlint import after_import, is_known, is_open_ended, merge, surely, unknown
 
 # The first results, by the `id` of the head.
 _losses: dict[int, Any] = {}
@@ -63,6 +63,23 @@ def amend_head(head: Any) -> None:
         # In mmdet 2, a dense head is given its outputs in `loss`.
         if surely(hasattr(kind, "simple_test_rpn")):
             wrap(kind, "loss", _loss)
+
+
+def _merge_elements(first: Any, second: Any) -> Any:
+    """Decoding often leaves early if there are no boxes, with a result of the same fields."""
+    if not surely(set(vars(first)) == set(vars(second))):
+        return unknown()
+    either = fresh_copy(first)
+    for name in vars(first):
+        if name not in ("_data_fields", "_metainfo_fields"):
+            vars(either)[name] = merge(vars(first)[name], vars(second)[name])
+    return either
+
+
+after_import(
+    "mmengine.structures.base_data_element",
+    lambda module: setattr(module.BaseDataElement, "__merge__", _merge_elements),
+)
 
 
 def _check_labels(categories: Any, names: Any) -> None:

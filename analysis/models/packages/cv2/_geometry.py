@@ -8,8 +8,8 @@ from cv2._arguments import failed, interpolation_of, matrix, require_pixels, siz
 from cv2._constants import BORDER_CONSTANT, INTER_LINEAR, ROTATE_180
 
 __all__ = """
-copyMakeBorder flip getAffineTransform transform getPerspectiveTransform getRotationMatrix2D remap resize rotate
-transpose warpAffine warpPerspective
+copyMakeBorder flip getAffineTransform getPerspectiveTransform getRotationMatrix2D remap resize rotate
+transform transpose warpAffine warpPerspective
 """.split()
 
 
