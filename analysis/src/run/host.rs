@@ -20,6 +20,8 @@ use crate::workspace::{Workspace, normalize};
 /// The model that holds what the launches of one command share.
 const DISK: &str = "_disk";
 
+const BUILTINS: [&str; 2] = ["builtins", "_builtin_text"];
+
 /// The state of one launch.
 pub(super) struct Process {
     pub launch: Launch,
@@ -84,10 +86,10 @@ impl Session {
 
     /// Sets the interpreter up for the launch at hand.
     pub fn start(self: &Rc<Self>, vm: &mut Vm) -> Outcome<()> {
-        let (is_first, builtins) = (vm.codes().is_empty(), models::tree("builtins"));
+        let is_first = vm.codes().is_empty();
         vm.restart(&[DISK, "builtins", "_policy"]);
         vm.run_module(&primitives::module(vm, self), None)?;
-        if let (true, Some((tree, _))) = (is_first, builtins) {
+        for (tree, _) in BUILTINS.into_iter().filter(|_| is_first).filter_map(models::tree) {
             let code = vm.compile(tree, Provenance::Builtin);
             vm.load_builtins(&code)?;
         }

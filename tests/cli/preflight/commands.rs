@@ -79,10 +79,16 @@ fn a_config_is_checked_even_where_its_run_cannot_be_followed() {
 }
 
 #[test]
-fn a_framework_that_is_not_followed_is_said_to_be_so() {
-    let report = report(&project(), "yolo train data=coco.yaml");
+fn a_file_that_names_no_run_is_said_not_to_be_followed() {
+    let report = report(&project(), "coco.yaml");
     assert_eq!(column(&report["findings"], "rule"), "partly-analysed");
     assert_eq!(column(&report["stages"], "status"), "partly skipped skipped skipped skipped skipped");
+}
+
+#[test]
+fn the_yolo_command_is_followed() {
+    let report = report(&project(), "yolo train data=coco8.yaml lr0=0.001");
+    assert!(column(&report["findings"], "rule").contains("ignored-setting"), "{report}");
 }
 
 #[test]

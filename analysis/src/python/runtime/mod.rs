@@ -22,6 +22,7 @@ mod generators;
 mod imports;
 mod items;
 mod iterators;
+mod keys;
 mod loops;
 mod marks;
 mod merge;

@@ -229,6 +229,11 @@ impl Shell<'_> {
         self.add_launch(&[&[Some(trainer)], words].concat(), true, adapt)
     }
 
+    pub fn start_yolo(&mut self, words: &[Option<Word>]) -> Status {
+        let module = Word { text: "ultralytics.cfg".to_owned(), location: None };
+        self.add_launch(&[&[Some(module)], words].concat(), true, &|_| {})
+    }
+
     fn config_at(&self, word: &Word) -> Option<PathBuf> {
         let path = self.path(word.text.rsplit('=').next().filter(|text| text.ends_with(".py"))?);
         is_config(&*self.reader.tree(&path).ok()?).then_some(path)

@@ -72,7 +72,7 @@ impl Shell<'_> {
             (_, Some("py" | "ipynb")) => self.start_python(None, "python", &whole()),
             (_, Some("yaml" | "yml")) => self.pass_over("a YAML file alone names no script to follow"),
             ("mim", _) => self.start_mim(rest),
-            ("yolo", _) => self.pass_over("Ultralytics runs are not followed yet"),
+            ("yolo", _) => self.start_yolo(rest),
             _ if is_python(name) || matches!(name, "torchrun" | "accelerate" | "deepspeed") => {
                 self.start_python(Some(&program.text), name, rest)
             }

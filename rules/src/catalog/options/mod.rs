@@ -1,6 +1,7 @@
 //! Settings of a run that do not do what they say.
 
 mod bool_flag;
+mod ignored_setting;
 mod repeated_key;
 mod scheduler_never_stepped;
 mod scheduler_wrong_rate;
@@ -11,6 +12,7 @@ use crate::Rule;
 
 pub(super) const RULES: &[&Rule] = &[
     &bool_flag::RULE,
+    &ignored_setting::RULE,
     &repeated_key::RULE,
     &scheduler_never_stepped::RULE,
     &scheduler_wrong_rate::RULE,

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::super::containers::{Dict, Items, List};
-use super::super::iterators::alike;
-use super::super::text::Written;
-use super::super::{Arguments, Kind, Outcome, Provenance, Value, Vm};
 use super::functions::sorted;
+use crate::python::runtime::containers::{Dict, Items, List, Table};
+use crate::python::runtime::iterators::alike;
+use crate::python::runtime::text::Written;
+use crate::python::runtime::{Arguments, Kind, Of, Outcome, Provenance, Unknown, Value, Vm};
 use crate::python::syntax::CompareOp;
 
 pub(super) const NAMES: &str = "list.append list.extend list.insert list.pop list.sort list.copy list.clear dict.get dict.keys \
@@ -57,7 +57,7 @@ pub(super) fn run(vm: &mut Vm, name: &'static str, arguments: Arguments) -> Outc
             let [_, length] = vm.required(name, &arguments)?;
             let span =
                 length.as_int().map(|length| vm.span(parts, length.max(0) as usize)).transpose()?.flatten();
-            let unknown = || super::super::Unknown::of(super::super::Of::Int).into();
+            let unknown = || Unknown::of(Of::Int).into();
             Ok(Value::tuple(span.map_or_else(
                 || vec![unknown(), unknown(), unknown()],
                 |it| vec![it.start.into(), it.stop.into(), it.step.into()],
@@ -142,7 +142,7 @@ fn of_table(
             };
         }
         ("dict.keys", []) => {
-            let mut keys = super::super::containers::Table::default();
+            let mut keys = Table::default();
             table
                 .read()
                 .entries()

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::super::containers::{Dict, Items, List};
-use super::super::value::Descriptor;
-use super::super::{Arguments, Kind, Of, Outcome, Provenance, Unknown, Value, Vm};
+use crate::python::runtime::containers::{Dict, Items, List};
+use crate::python::runtime::value::Descriptor;
+use crate::python::runtime::{Arguments, Kind, Of, Outcome, Provenance, Unknown, Value, Vm};
 use crate::python::value::number::{self, Number};
 
 pub(super) const NAMES: &str = "object.__new__ type.__new__ bool.__new__ int.__new__ float.__new__ str.__new__ tuple.__new__ \

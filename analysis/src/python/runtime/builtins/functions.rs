@@ -1,10 +1,10 @@
 //! The builtin functions on numbers, texts and iterables.
 
-use super::super::containers::Items;
-use super::super::errors::Cause;
-use super::super::iterators::{Next, alike};
-use super::super::text::Written;
-use super::super::{Arguments, Iter, Kind, Of, Outcome, Stop, Truth, Unknown, Value, Vm};
+use crate::python::runtime::containers::Items;
+use crate::python::runtime::errors::Cause;
+use crate::python::runtime::iterators::{Next, alike};
+use crate::python::runtime::text::Written;
+use crate::python::runtime::{Arguments, Iter, Kind, Mark, Of, Outcome, Stop, Truth, Unknown, Value, Vm};
 use crate::python::syntax::{BinaryOp, CompareOp};
 use crate::python::value::number;
 
@@ -272,7 +272,7 @@ pub(super) fn sorted(vm: &mut Vm, iterable: &Value, arguments: &Arguments) -> Ou
             .and_then(|it| it.read().items.first().cloned())
             .unwrap_or_else(|| first.clone());
         let path = vm.call_special(&first, "__fspath__", [])?.unwrap_or(first);
-        if path.as_str().is_some() && path.mark != super::super::Mark::NONE {
+        if path.as_str().is_some() && path.mark != Mark::NONE {
             vm.record("sorted", Value::record([("first", path)]));
         }
     }

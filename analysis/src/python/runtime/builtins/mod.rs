@@ -1,4 +1,4 @@
-//! The builtins that are written in Rust. The rest are in `models/stdlib/builtins.py`.
+//! The builtins that are written in Rust. The rest are Python, in `models/stdlib`.
 
 mod collections;
 mod constructors;

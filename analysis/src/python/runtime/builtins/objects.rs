@@ -2,9 +2,10 @@
 
 use std::rc::{Rc, Weak};
 
-use super::super::calls::Frame;
-use super::super::value::Text;
-use super::super::{Arguments, Kind, Outcome, Provenance, Truth, Value, Vm};
+use crate::python::runtime::calls::Frame;
+use crate::python::runtime::containers::Dict;
+use crate::python::runtime::value::Text;
+use crate::python::runtime::{Arguments, Kind, Outcome, Provenance, Stop, Truth, Value, Vm};
 
 pub(super) const NAMES: &str = "getattr hasattr setattr delattr isinstance issubclass callable id hash super locals globals \
     vars eval exec object.__init__ object.__getattribute__ object.__setattr__ object.__delattr__ type.__subclasses__";
@@ -47,7 +48,7 @@ pub(super) fn run(vm: &mut Vm, name: &'static str, arguments: Arguments) -> Outc
             };
             match vm.declared_attribute(&value, object, key)? {
                 Some(found) => found,
-                None => vm.missing_attribute(&value, key).map_err(super::super::Stop::certain)?,
+                None => vm.missing_attribute(&value, key).map_err(Stop::certain)?,
             }
         }
         // The arguments may be for a base class that is not known.
@@ -135,7 +136,7 @@ fn is_subclass(vm: &mut Vm, value: &Value, classes: &Value) -> Outcome<Truth> {
 
 impl Vm {
     /// The builtins that look at the frame which calls them.
-    pub(in super::super) fn call_in_frame(
+    pub(in crate::python::runtime) fn call_in_frame(
         &mut self,
         frame: Option<&Frame>,
         name: &str,
@@ -167,7 +168,7 @@ impl Vm {
             }
             ("globals", [], Some(frame)) => dict(&frame.globals),
             ("locals" | "vars", [], Some(frame)) => {
-                Kind::Dict(super::super::Dict::of(frame.variables.read().clone())).into()
+                Kind::Dict(Dict::of(frame.variables.read().clone())).into()
             }
             ("vars", [owner], _) => self.attribute(owner, &Text::new("__dict__"))?,
             ("eval" | "exec", [text, names @ ..], _) => {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::super::{Arguments, Iter, Kind, Module, Of, Outcome, Truth, Unknown, Value, Vm};
+use crate::python::runtime::{Arguments, Iter, Kind, Module, Of, Outcome, Truth, Unknown, Value, Vm};
 use crate::python::syntax::ParamKind;
 use crate::python::value::number::{self, Number};
 

@@ -1,8 +1,8 @@
 //! The methods of strings that are used most.
 
-use super::super::operators::MAX_LENGTH;
-use super::super::text::Written;
-use super::super::{Arguments, Of, Outcome, Truth, Unknown, Value, Vm};
+use crate::python::runtime::operators::MAX_LENGTH;
+use crate::python::runtime::text::Written;
+use crate::python::runtime::{Arguments, Of, Outcome, Truth, Unknown, Value, Vm};
 
 pub(super) const NAMES: &str = "str.join str.split str.rsplit str.splitlines str.strip str.lstrip str.rstrip str.replace str.find \
     str.rfind str.count str.startswith str.endswith str.lower str.upper str.isdigit str.isalpha str.isspace \
