@@ -1,5 +1,8 @@
 """Prints the result of each case of one file. It runs under CPython and under trainlint's interpreter."""
 
+# It must run any case and show any exception, with no more of the standard library than `open`.
+# ruff: noqa: BLE001, PTH123, S102
+
 import sys
 
 

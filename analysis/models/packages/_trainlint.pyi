@@ -29,7 +29,8 @@ def version(package: str) -> str | None:
 def unknown(kind: type | None = None, low: Any = None, high: Any = None, *, outcome: bool = False) -> Any:
     """An unknown `int`, `float`, `bool` or `str` within inclusive bounds, or without a kind, anything.
 
-    An outcome depends on training, as a loss does. A test on it can go either way, so a crash in either arm counts.
+    An outcome depends on training, as a loss does. A test on it can go either way, so a crash in either arm
+    counts.
     """
 
 def inert() -> Any:
@@ -80,7 +81,8 @@ def tick() -> None:
     """Marks a step of training or validation, so that the loops around it may be cut short."""
 
 def sequence(length: int, fetch: Callable[[int], _T], stops: Iterable[int] = ()) -> Iterator[_T]:
-    """Iterates over `fetch(0)`, `fetch(1)` and so on. A loop may skip any but the first two, the last and `stops`.
+    """Iterates over `fetch(0)`, `fetch(1)` and so on. A loop may skip any but the first two, the last and
+    `stops`.
 
     If the length is unknown, it has two items and then an unknown number more.
     """
@@ -112,7 +114,9 @@ def record(kind: str, /, **facts: object) -> None:
     """Adds an event to the trace. Facts are numbers, texts, marks, and lists and dicts of them."""
 
 def lose(reason: str) -> Any:
-    """Notes that the current stage is not followed whole, as in "`wandb.restore` is not known". Returns an unknown."""
+    """Notes that the current stage is not followed whole, as in "`wandb.restore` is not known". Returns an
+    unknown.
+    """
 
 def at_end(function: Callable[[], object]) -> None:
     """Has the function called when the run ends, by a crash too."""
@@ -123,7 +127,9 @@ def run_file(path: str, name: str) -> Any:
     """Runs the Python file at this absolute path as a new module."""
 
 def run_config(path: str, variables: dict[str, Any]) -> dict[str, Any]:
-    """Runs a config with these globals, and returns them. An assignment to `_base_` is skipped, and `{{x}}` is `x`."""
+    """Runs a config with these globals, and returns them. An assignment to `_base_` is skipped, and `{{x}}`
+    is `x`.
+    """
 
 def after_import(name: str, function: Callable[[Any], object]) -> None:
     """Has the function called with the module of this name as soon as that has run."""
@@ -135,10 +141,14 @@ def package_folder(name: str) -> str | None:
     """The folder of a package, be it installed or copied into the project."""
 
 def files_defining(folder: str, name: str) -> list[str]:
-    """The Python files under the folder that have a top-level class or function of this name, or register one by it."""
+    """The Python files under the folder that have a top-level class or function of this name, or register one
+    by it.
+    """
 
 def parameters(function: object) -> list[tuple[str, str, bool, Any]] | None:
-    """For each parameter: its name; `positional`, `keyword`, `args` or `kwargs`; whether it has a default; that default."""
+    """For each parameter: its name; `positional`, `keyword`, `args` or `kwargs`; whether it has a default;
+    that default.
+    """
 
 def shallow_copy(value: _T) -> _T:
     """A copy of a list, set, dict or object, made without calling any of its methods."""
@@ -149,7 +159,8 @@ def math(name: str, *numbers: float) -> Any:
 def search(pattern: str, flags: int, text: str, start: int, mode: str) -> Any:
     """Matches a regular expression. The mode is `search`, `match` or `fullmatch`.
 
-    Gives `None`, or the (start, end) of each group, which is `None` if it took no part, and a dict of the groups' numbers by name.
+    Gives `None`, or the (start, end) of each group, which is `None` if it took no part, and a dict of the
+    groups' numbers by name.
     """
 
 # The disk, which is only ever read. Paths are absolute.
@@ -163,7 +174,8 @@ def read_text(path: str, encoding: str) -> str:
     """Raises `UnicodeDecodeError` as Python would. A file that cannot be read gives an unknown."""
 
 def parse_yaml(text: str, path: str | None, dialect: str) -> Any:
-    """The data as PyYAML reads it, or with the dialect `omegaconf` as that does. Keys and values carry their places.
+    """The data as PyYAML reads it, or with the dialect `omegaconf` as that does. Keys and values carry their
+    places.
 
     Raises `ValueError`. A key that is given twice is recorded as the event `repeated-key`.
     """
@@ -172,4 +184,6 @@ def parse_json(text: str, path: str | None) -> Any:
     """Raises `ValueError`."""
 
 def read_data(kind: str, path: str) -> Any:
-    """What a data file holds, as plain data that carries the file. `analysis/src/run/formats.rs` lists the kinds."""
+    """What a data file holds, as plain data that carries the file. `analysis/src/run/formats.rs` lists the
+    kinds.
+    """

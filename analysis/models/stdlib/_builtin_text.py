@@ -64,7 +64,9 @@ def _percent_field(flags: str, code: str, value: object) -> str:
 
 @_add_to(str)
 class _:
-    __others__ = "casefold expandtabs isascii isprintable istitle maketrans swapcase translate __add__ __mul__ __hash__"
+    __others__ = """
+    casefold expandtabs isascii isprintable istitle maketrans swapcase translate __add__ __mul__ __hash__
+    """
 
     def format(self, /, *args: object, **kwargs: object) -> str:
         return _fill(self, [0, args], kwargs)

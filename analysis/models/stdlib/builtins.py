@@ -10,7 +10,8 @@ from _trainlint import inert as _inert
 from _trainlint import maybe as _maybe
 
 __others__ = """
-aiter anext ascii breakpoint bytearray compile complex copyright credits display get_ipython help input license
+aiter anext ascii breakpoint bytearray compile complex copyright credits display get_ipython help input
+license
 memoryview __builtins__ __spec__ __loader__ __file__ __cached__ BaseExceptionGroup ExceptionGroup WindowsError
 """
 globals()["__debug__"] = True
@@ -54,8 +55,10 @@ def _derive(base: type, names: str) -> None:
 _derive(BaseException, "Exception GeneratorExit KeyboardInterrupt SystemExit")
 _derive(
     Exception,
-    """ArithmeticError AssertionError AttributeError BufferError EOFError ImportError LookupError MemoryError NameError
-    OSError ReferenceError RuntimeError StopAsyncIteration StopIteration SyntaxError SystemError TypeError ValueError
+    """ArithmeticError AssertionError AttributeError BufferError EOFError ImportError LookupError MemoryError
+    NameError
+    OSError ReferenceError RuntimeError StopAsyncIteration StopIteration SyntaxError SystemError TypeError
+    ValueError
     Warning""",
 )
 _derive(ArithmeticError, "FloatingPointError OverflowError ZeroDivisionError")
