@@ -1,6 +1,6 @@
 """Writes a small file in each format that `preflight` reads, and records what the real library reads from it.
 
-Needs `pip install pillow numpy torch safetensors`. The images of `tests/masks/formats` are recorded too.
+Needs `pip install pillow numpy tifffile torch safetensors`. It also records `tests/masks/formats`.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+import tifffile
 import torch
 from PIL import Image
 from safetensors.torch import load_file, save_file
@@ -25,7 +26,7 @@ Records = Iterator[tuple[Path, str, Any]]
 
 def main() -> None:
     FILES.mkdir(exist_ok=True)
-    records = [record for make in (images, arrays, texts, checkpoints) for record in make()]
+    records = [record for make in (images, bands, arrays, texts, checkpoints) for record in make()]
     lines = [json.dumps([path.relative_to(HERE.parent).as_posix(), *rest]) + "\n" for path, *rest in records]
     (HERE / "recorded.jsonl").write_text("".join(lines), newline="\n")
 
@@ -49,10 +50,30 @@ def images() -> Records:
             yield path, "grey", {"values": counts(image.convert("L"))}
 
 
+def bands() -> Records:
+    layouts: dict[str, dict[str, Any]] = {
+        "uint16": {"planarconfig": "contig"},
+        "float32": {"planarconfig": "separate"},
+        "int16": {},
+    }
+    for dtype, layout in layouts.items():
+        path = FILES / f"bands-{dtype}.tif"
+        tifffile.imwrite(path, np.zeros((5, 2, 6), dtype), photometric="minisblack", **layout)
+        with tifffile.TiffFile(path) as file:
+            page = file.pages.first
+            facts = {"width": page.imagewidth, "height": page.imagelength, "samples": page.samplesperpixel}
+            facts |= {"planar": page.planarconfig == 2, "more_pages": len(file.pages) > 1}
+            yield path, "tiff", {**facts, "dtype": str(page.dtype), "description": page.description}
+
+
 def arrays() -> Records:
     labels = np.array([[0, 1, 1], [255, 0, 0]])
     samples = {dtype: labels.astype(dtype) for dtype in ("uint8", "int64", "float32", "bool")}
-    samples |= {"big-endian": labels.astype(">i2"), "scalar": np.array(0.5), "many": np.arange(300, dtype="int16")}
+    samples |= {
+        "big-endian": labels.astype(">i2"),
+        "scalar": np.array(0.5),
+        "many": np.arange(300, dtype="int16"),
+    }
     for name, array in samples.items():
         path = FILES / f"{name}.npy"
         np.save(path, array)
@@ -77,7 +98,9 @@ def texts() -> Records:
     with path.open(encoding="utf-8", newline="") as file:
         yield path, "csv", list(csv.reader(file))
     path = FILES / "boxes.xml"
-    path.write_bytes(b'<?xml version="1.0"?>\r\n<a n="1 &lt; 2">\r\n <b>x &amp; &#65;<!-- c --><![CDATA[<]]></b> <c/></a>')
+    path.write_bytes(
+        b'<?xml version="1.0"?>\r\n<a n="1 &lt; 2">\r\n <b>x &amp; &#65;<!-- c --><![CDATA[<]]></b> <c/></a>'
+    )
     yield path, "xml", element(ElementTree.parse(path).getroot())
 
 
@@ -91,8 +114,17 @@ def checkpoints() -> Records:
     optimizer = torch.optim.Adam(model.parameters())
     model(torch.ones(1, 1, 2, 2)).sum().backward()
     optimizer.step()
-    state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "epoch": 70_000, "seed": -(2**40)}
-    state |= {"half": torch.nn.Parameter(torch.ones(3).half()), "args": argparse.Namespace(rate=0.1), "whole": model}
+    state = {
+        "model": model.state_dict(),
+        "optimizer": optimizer.state_dict(),
+        "epoch": 70_000,
+        "seed": -(2**40),
+    }
+    state |= {
+        "half": torch.nn.Parameter(torch.ones(3).half()),
+        "args": argparse.Namespace(rate=0.1),
+        "whole": model,
+    }
     torch.save(state, FILES / "resume.pth")
     torch.save(state, FILES / "protocol-4.pth", pickle_protocol=4)
     torch.save(state, FILES / "legacy.pth", _use_new_zipfile_serialization=False)

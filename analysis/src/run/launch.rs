@@ -15,7 +15,7 @@ pub struct Launch {
     pub arguments: Vec<Word>,
     /// The working folder, which is absolute.
     pub folder: PathBuf,
-    /// The environment variables that the command or its launcher sets.
+    /// The environment variables that it inherits, and those that the command or its launcher sets.
     pub variables: Vec<(String, String)>,
     /// How many processes the launcher starts. The first of them is followed.
     pub ranks: u32,

@@ -1,6 +1,7 @@
 //! Counts the values of one mask, as `numpy.array(PIL.Image.open(path))` would hold them.
 //! [`Mask::as_read_by`] gives those of OpenCV.
 
+mod bands;
 mod bmp;
 mod counter;
 mod description;
@@ -17,6 +18,7 @@ use std::io::{BufRead, BufReader};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
+pub use self::bands::{Bands, read_bands};
 pub use self::counter::{Channels, Colour};
 use self::counter::{Counter, MAX_VALUES};
 pub use self::description::{Description, describe};

@@ -11,10 +11,11 @@ use crate::catalog::files::partly_analysed;
 use crate::engine::ignores::Ignores;
 use crate::engine::run::Context;
 use crate::settings::SettingsError;
-use crate::wording::listed_code;
+use crate::wording::{listed_code, shortened};
 use crate::{Finding, Severity, all_rules};
 
 const QUOTED_ARGUMENTS: usize = 3;
+const NOTE_CHARACTERS: usize = 100;
 
 pub(super) fn of(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
     let mut reports = Vec::new();
@@ -100,8 +101,10 @@ fn is_told_by(of_configs: &mut [RunFinding], report: &RunFinding) -> bool {
     let Some(kept) = of_configs.iter_mut().find(is_same_cause) else { return false };
     if report.stops_run {
         (kept.stops_run, kept.stage) = (true, report.stage);
-        kept.finding =
-            kept.finding.clone().with_related(report.finding.location.clone(), &report.finding.message);
+        kept.finding = kept.finding.clone().with_related(
+            report.finding.location.clone(),
+            shortened(&report.finding.message, NOTE_CHARACTERS, "..."),
+        );
     }
     true
 }

@@ -22,7 +22,7 @@ pub struct Options {
     /// Data and checkpoints are taken to be there, with unknown contents.
     pub no_data: bool,
     pub overrides: Overrides,
-    /// The environment variables that a shell script may read.
+    /// The environment variables that the command inherits.
     pub variables: Vec<(String, String)>,
     /// Is told how many data files have been read.
     pub progress: Option<Arc<dyn Fn(usize) + Send + Sync>>,

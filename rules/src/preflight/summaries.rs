@@ -6,6 +6,7 @@ use serde::Serialize;
 use trainlint_analysis::run::{Datum, Event, Fact, Launch, Stage, Trace};
 
 use super::Subject;
+use crate::engine::run::iterations;
 use crate::wording::{agree, counted, grouped, listed};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -182,6 +183,10 @@ fn training(trace: &Trace, facts: &Fact) -> Summary {
             (None, Some(steps)) => Some(format!("{} an epoch", counted(steps, "step"))),
             (None, None) => None,
         };
+    let length = match iterations(trace) {
+        Some(done) => is_finished.then(|| counted(done, "iteration")),
+        None => length,
+    };
     let rates = Vec::from_iter(facts.get("learning_rates").items().iter().filter_map(Fact::as_float));
     let parts =
         Vec::from_iter(length.into_iter().chain(schedule(&rates).map(|it| format!("learning rate {it}"))));
@@ -191,7 +196,7 @@ fn training(trace: &Trace, facts: &Fact) -> Summary {
 /// The first rate, a bar for each of some evenly spaced ones, and the last.
 fn schedule(rates: &[f64]) -> Option<String> {
     let (&first, &last) = rates.first().zip(rates.last())?;
-    if rates.iter().all(|&rate| rate == first) {
+    if rates.iter().all(|&rate| rate_text(rate) == rate_text(first)) {
         return Some(rate_text(first));
     }
     let (peak, width) = (rates.iter().copied().fold(0.0, f64::max), rates.len().min(MAX_BARS));

@@ -183,9 +183,12 @@ impl Shell<'_> {
         if launches == MAX_LAUNCHES {
             return self.pass_over(format!("only the first {MAX_LAUNCHES} runs are followed"));
         }
-        let exported = std::collections::BTreeSet::from_iter(&self.scope.exported);
-        let variables =
-            exported.into_iter().filter_map(|name| Some((name.clone(), joined(&self.variable(name)?))));
+        let inherited = self.setting.variables.iter().map(|(name, _)| name);
+        let names = std::collections::BTreeSet::from_iter(inherited.chain(&self.scope.exported));
+        let variables = names.into_iter().filter_map(|name| {
+            let words = self.variable(name).filter(|words| !words.is_empty())?;
+            Some((name.clone(), joined(&words)))
+        });
         let mut launch = Launch {
             entry,
             arguments,

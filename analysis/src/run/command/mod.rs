@@ -40,7 +40,7 @@ pub struct Command {
 pub struct Setting<'a> {
     /// The absolute working folder.
     pub folder: &'a Path,
-    /// The environment variables that a script may read.
+    /// The environment variables that the command inherits.
     pub variables: &'a [(String, String)],
     pub package_paths: &'a [PathBuf],
 }

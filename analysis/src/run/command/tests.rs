@@ -115,6 +115,13 @@ fn a_script_sets_the_folder_and_the_variables() {
 }
 
 #[test]
+fn a_launch_inherits_the_environment() {
+    assert_eq!(variable(&typed("python train.py"), "HOME"), Some("/home"));
+    assert_eq!(variable(&script("HOME=/other\npython train.py"), "HOME"), Some("/other"));
+    assert_eq!(variable(&script("unset HOME\npython train.py"), "HOME"), None);
+}
+
+#[test]
 fn a_word_has_the_place_of_its_value() {
     let command = script("N=21\npython train.py --a $N --b=$N x$N $1");
     let places = command.launches[0].arguments.iter().map(|word| Some(word.location.as_ref()?.text()));

@@ -5,6 +5,7 @@
 //! | `image` | `width`, `height`, Pillow's `mode` and `format`, `sideways` and `truncated` |
 //! | `pixels` | `values`, as `[value, count]`, if the image has one channel or equal ones; else `colours`, as `[[r, g, b], count]`, if it has at most 256. `grey` is as `values` after `convert("L")`, if that can be told. `palette` has the colours of a palette image |
 //! | `grey` | `values`, after `convert("L")` |
+//! | `tiff` | Of the first page, whatever its bands: `width`, `height`, `samples`, `planar`, `dtype`, `more_pages` and `description` |
 //! | `npy` | `shape` and `dtype`; for a `.npz`, `arrays` has them by name |
 //! | `npy-values`, or `npy-values:NAME` for a `.npz` | `low` and `high`; `values` if at most 256 differ; `items`, flat, if there are at most 4096 |
 //! | `csv` | A list of rows of texts |
@@ -30,6 +31,7 @@ pub(super) fn read(kind: &str, path: &Path) -> Value {
     let (kind, member) = kind.split_once(':').map_or((kind, None), |(kind, member)| (kind, Some(member)));
     let result = match kind {
         "image" => return image(path).unwrap_or_else(image_failure),
+        "tiff" => return tiff(path).unwrap_or_else(image_failure),
         "pixels" => return mask(path).map_or_else(image_failure, |mask| pixels(&mask)),
         "grey" => return mask(path).map_or_else(image_failure, |mask| grey(&mask)),
         "npy" => arrays::read_headers(path).map(|contents| headers(&contents)),
@@ -63,6 +65,19 @@ fn image(path: &Path) -> Result<Value, Undecodable> {
         "format": image.format,
         "sideways": image.sideways,
         "truncated": image.is_truncated,
+    }))
+}
+
+fn tiff(path: &Path) -> Result<Value, Undecodable> {
+    let bands = images::read_bands(path)?;
+    Ok(json!({
+        "width": bands.size.width(),
+        "height": bands.size.height(),
+        "samples": bands.count,
+        "planar": bands.is_planar,
+        "dtype": bands.dtype,
+        "more_pages": bands.has_more_pages,
+        "description": bands.description,
     }))
 }
 

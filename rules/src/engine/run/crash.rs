@@ -66,6 +66,9 @@ pub(crate) fn moment(trace: &Trace, crash: &Crash) -> String {
         crash.stage > Stage::Training && step.is_some() && step == last("training", "steps_per_epoch");
     let progress = match (epoch, step) {
         _ if crash.stage == Stage::Command => Some("at the start".to_owned()),
+        _ if iterations(trace) > Some(1) => {
+            iterations(trace).map(|done| format!("at iteration {}", grouped(done as u64)))
+        }
         (Some(1), Some(0 | 1)) if crash.stage <= Stage::Training => Some("at the first step".to_owned()),
         (Some(epoch @ 1..), _) if is_past_steps => Some(format!("at the end of epoch {}", grouped(epoch))),
         (Some(epoch @ 1..), Some(step @ 1..)) => {
@@ -80,6 +83,11 @@ pub(crate) fn moment(trace: &Trace, crash: &Crash) -> String {
         (_, Some(when)) => when.to_owned(),
         (progress, None) => progress.unwrap_or_else(|| "in the course of the run".to_owned()),
     }
+}
+
+/// How far a run has got, if it counts in iterations and not in epochs.
+pub(crate) fn iterations(trace: &Trace) -> Option<usize> {
+    trace.events_of("iterations").last()?.facts.get("done").as_int()?.try_into().ok()
 }
 
 /// The last line of Python's traceback, with any further lines of the message joined to it.

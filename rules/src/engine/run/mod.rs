@@ -16,7 +16,7 @@ use trainlint_analysis::run::{Event, Launch, Stage, Trace};
 use trainlint_analysis::source::{Location, Source};
 use trainlint_analysis::workspace::Reader;
 
-pub(crate) use self::crash::moment;
+pub(crate) use self::crash::{iterations, moment};
 pub use self::finding::RunFinding;
 use crate::{Finding, Rule};
 

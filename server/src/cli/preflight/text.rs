@@ -47,6 +47,10 @@ fn title(found: &RunFinding) -> String {
 
 /// A heading, and the first few data files.
 fn files(found: &RunFinding, lang: Lang) -> Option<(&'static str, String)> {
+    // The findings about masks show their files as places.
+    if found.finding.related.iter().any(|it| it.location.source.text().is_empty()) {
+        return None;
+    }
     let names =
         found.paths.iter().take(NAMED_FILES).map(|path| printable(&paths::display(path)).into_owned());
     let mut lines = Vec::from_iter(names);
