@@ -5,6 +5,7 @@ mod missing_optimizer_step;
 mod parameters_not_optimized;
 mod step_without_gradients;
 mod unused_parameters;
+mod useless_learning_rate;
 
 use crate::Rule;
 
@@ -14,4 +15,5 @@ pub(super) const RULES: &[&Rule] = &[
     &parameters_not_optimized::RULE,
     &step_without_gradients::RULE,
     &unused_parameters::RULE,
+    &useless_learning_rate::RULE,
 ];

@@ -1,5 +1,6 @@
 //! What a loss is given.
 
+mod activation_twice;
 mod activations;
 mod bce_under_autocast;
 mod bce_without_sigmoid;
@@ -21,6 +22,7 @@ mod swapped_loss_arguments;
 use crate::Rule;
 
 pub(super) const RULES: &[&Rule] = &[
+    &activation_twice::RULE,
     &bce_under_autocast::RULE,
     &bce_without_sigmoid::RULE,
     &binary_target_range::RULE,

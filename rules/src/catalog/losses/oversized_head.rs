@@ -35,5 +35,7 @@ fn judge(cx: &Context, loss: &Event) -> Option<RunFinding> {
     let message = format!("The model scores {size} classes, but no training label is above {highest}");
     let finding = cx.report_loss(&RULE, loss, message).placed_at(outputs, "the scores meet the labels here");
     let is_left_over = size == IMAGENET_CLASSES && highest < size / 10;
+    // Labels of only 0 and 1 are more often masks that were spoilt.
+    let finding = (is_left_over || highest > 1).then_some(finding)?;
     Some(finding.because(prediction.fact("model"), "the model is built here").info_if(!is_left_over))
 }

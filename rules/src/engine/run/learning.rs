@@ -3,9 +3,9 @@
 //! | Event | Facts |
 //! |---|---|
 //! | `weights` | At the end, of each `model` that ran: `class`, `built`, the plain `container` that holds it, `parameters` |
-//! | `optimizer` | For each group: `optimizer`, `parameters`, `is_whole`, `is_builtin`, `time`, their `model` |
+//! | `optimizer` | For each group: `optimizer`, its `name`, `parameters`, `is_whole`, `is_builtin`, `time`, their `model` |
 //! | `backward` | The `leaves` that it reaches, `is_whole`, and `is_fresh` if they held no gradient before |
-//! | `step`, `cleared` | The `optimizer`, or for a module's `zero_grad` the `parameters`. A step `has_own_gradients` if they may be set by hand |
+//! | `step`, `cleared` | The `optimizer`, or for a module's `zero_grad` the `parameters`. A step has `rates`, and `has_own_gradients` if they may be set by hand |
 //! | `overwritten` | A `parameter` that is changed in place once the run is under way. Before that, `initialised` |
 //! | `gradient-changed`, `differentiated` | Gradients are changed or computed by hand |
 //! | `escaped` | The `id` and the `kind` of what an unknown function was given |
