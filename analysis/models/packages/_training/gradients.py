@@ -133,6 +133,7 @@ def group_added(optimizer: Any, parameters: list[Any]) -> None:
         "optimizer",
         optimizer=id(optimizer),
         parameters=[id(parameter) for parameter in known],
+        name=type(optimizer).__name__,
         is_whole=is_whole,
         is_builtin=type(optimizer).step.__module__.startswith("torch."),
         time=steps(),
@@ -143,7 +144,13 @@ def group_added(optimizer: Any, parameters: list[Any]) -> None:
 def stepped(optimizer: Any) -> None:
     count_step()
     rate_used(optimizer)
-    record("step", optimizer=id(optimizer), has_own_gradients=_has_own_gradients(optimizer), time=steps())
+    record(
+        "step",
+        optimizer=id(optimizer),
+        rates=[group.get("lr") for group in optimizer.param_groups],
+        has_own_gradients=_has_own_gradients(optimizer),
+        time=steps(),
+    )
 
 
 def _has_own_gradients(optimizer: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from _attribute_dicts import AttributeDict
 from _trainlint import blame, inert, is_known, is_opaque, open_ended, parameters, surely, unknown
-from torch.nn import Module
+from torch.nn.modules.module import Module
 from torch.utils.data._utils.move import moved
 
 from .utilities import MisconfigurationException

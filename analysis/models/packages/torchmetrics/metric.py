@@ -6,7 +6,7 @@ from typing import Any
 from _releases import at_least
 from _trainlint import blame, escape, is_open_ended, open_ended, surely, unknown
 from torch import Tensor
-from torch.nn import Module
+from torch.nn.modules.module import Module
 
 # Since 0.11 these choose a class by their `task`.
 _BY_TASK = """

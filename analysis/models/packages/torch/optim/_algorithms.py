@@ -1,58 +1,17 @@
 """The optimizers that come with torch: their options, and the checks that they make of them."""
 
-from collections import defaultdict
 from typing import Any
 
-import _training
-import torch
 from _releases import at_least
-from _trainlint import blame, exact, open_ended, surely
+from _trainlint import exact, surely
 
-from ._checks import at_most, item_of, less
-from .optimizer import Optimizer, required
-
-_OPTION_NAMES = {"lr": "learning rate", "eps": "epsilon value"}
-
-
-def _check_not_negative(**options: Any) -> None:
-    """The comparison itself raises the `TypeError` for a text, such as YAML's `1e-3`."""
-    for name, value in options.items():
-        if not at_most(0.0, value):
-            raise ValueError(f"Invalid {_OPTION_NAMES.get(name, name + ' value')}: {value}")
-
-
-def _check_betas(betas: Any) -> None:
-    for index in (0, 1):
-        beta = item_of(betas, index)
-        if not at_most(0.0, beta) or not beta < 1.0:
-            raise ValueError(f"Invalid beta parameter at index {index}: {beta}")
-
-
-class _Builtin(Optimizer):
-    def __init__(self, params: Any, **defaults: Any) -> None:
-        super().__init__(params, defaults)
-        self.state = defaultdict(lambda: open_ended({}))
-
-    def step(self, closure: Any = None) -> Any:
-        loss = None
-        if closure is not None:
-            with torch.enable_grad():
-                loss = closure()
-        for group in self.param_groups:
-            self._check_rate(group["lr"])
-        _training.stepped(self)
-        return loss
-
-    def _check_rate(self, rate: Any) -> None:
-        """The rate of a single group is not checked until it is used."""
-        if surely(isinstance(rate, str)):
-            raise TypeError(blame(self._text_rate_error, rate))
-
-    _text_rate_error = "unsupported operand type(s) for /: 'str' and 'float'"
+from ._builtin import Builtin, check_betas, check_not_negative
+from ._checks import less
+from .optimizer import required
 
 
 @exact
-class SGD(_Builtin):
+class SGD(Builtin):
     _text_rate_error = "bad operand type for unary -: 'str'"
 
     def __init__(
@@ -73,7 +32,7 @@ class SGD(_Builtin):
             lr = 1e-3
         for name, value in (("lr", lr), ("momentum", momentum), ("weight_decay", weight_decay)):
             if value is not required and less(value, 0.0):
-                _check_not_negative(**{name: value})
+                check_not_negative(**{name: value})
         if nesterov and (momentum <= 0 or dampening != 0):
             raise ValueError("Nesterov momentum requires a momentum and zero dampening")
         super().__init__(
@@ -91,7 +50,7 @@ class SGD(_Builtin):
 
 
 @exact
-class Adam(_Builtin):
+class Adam(Builtin):
     def __init__(
         self,
         params: Any,
@@ -108,9 +67,9 @@ class Adam(_Builtin):
         fused: Any = None,
         decoupled_weight_decay: Any = False,
     ) -> None:
-        _check_not_negative(lr=lr, eps=eps)
-        _check_betas(betas)
-        _check_not_negative(weight_decay=weight_decay)
+        check_not_negative(lr=lr, eps=eps)
+        check_betas(betas)
+        check_not_negative(weight_decay=weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -128,7 +87,7 @@ class Adam(_Builtin):
 
 
 @exact
-class AdamW(_Builtin):
+class AdamW(Builtin):
     _text_rate_error = "can't multiply sequence by non-int of type 'float'"
 
     def __init__(
@@ -146,9 +105,9 @@ class AdamW(_Builtin):
         differentiable: Any = False,
         fused: Any = None,
     ) -> None:
-        _check_not_negative(lr=lr, eps=eps)
-        _check_betas(betas)
-        _check_not_negative(weight_decay=weight_decay)
+        check_not_negative(lr=lr, eps=eps)
+        check_betas(betas)
+        check_not_negative(weight_decay=weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -165,7 +124,7 @@ class AdamW(_Builtin):
 
 
 @exact
-class Adamax(_Builtin):
+class Adamax(Builtin):
     def __init__(
         self,
         params: Any,
@@ -179,9 +138,9 @@ class Adamax(_Builtin):
         capturable: Any = False,
         differentiable: Any = False,
     ) -> None:
-        _check_not_negative(lr=lr, eps=eps)
-        _check_betas(betas)
-        _check_not_negative(weight_decay=weight_decay)
+        check_not_negative(lr=lr, eps=eps)
+        check_betas(betas)
+        check_not_negative(weight_decay=weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -196,7 +155,7 @@ class Adamax(_Builtin):
 
 
 @exact
-class NAdam(_Builtin):
+class NAdam(Builtin):
     def __init__(
         self,
         params: Any,
@@ -212,9 +171,9 @@ class NAdam(_Builtin):
         capturable: Any = False,
         differentiable: Any = False,
     ) -> None:
-        _check_not_negative(lr=lr, eps=eps)
-        _check_betas(betas)
-        _check_not_negative(weight_decay=weight_decay, momentum_decay=momentum_decay)
+        check_not_negative(lr=lr, eps=eps)
+        check_betas(betas)
+        check_not_negative(weight_decay=weight_decay, momentum_decay=momentum_decay)
         super().__init__(
             params,
             lr=lr,
@@ -231,7 +190,7 @@ class NAdam(_Builtin):
 
 
 @exact
-class RAdam(_Builtin):
+class RAdam(Builtin):
     def __init__(
         self,
         params: Any,
@@ -246,9 +205,9 @@ class RAdam(_Builtin):
         capturable: Any = False,
         differentiable: Any = False,
     ) -> None:
-        _check_not_negative(lr=lr, eps=eps)
-        _check_betas(betas)
-        _check_not_negative(weight_decay=weight_decay)
+        check_not_negative(lr=lr, eps=eps)
+        check_betas(betas)
+        check_not_negative(weight_decay=weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -264,17 +223,17 @@ class RAdam(_Builtin):
 
 
 @exact
-class SparseAdam(_Builtin):
+class SparseAdam(Builtin):
     def __init__(
         self, params: Any, lr: Any = 1e-3, betas: Any = (0.9, 0.999), eps: Any = 1e-8, maximize: Any = False
     ) -> None:
-        _check_not_negative(lr=lr, eps=eps)
-        _check_betas(betas)
+        check_not_negative(lr=lr, eps=eps)
+        check_betas(betas)
         super().__init__(params, lr=lr, betas=betas, eps=eps, maximize=maximize)
 
 
 @exact
-class RMSprop(_Builtin):
+class RMSprop(Builtin):
     def __init__(
         self,
         params: Any,
@@ -289,7 +248,7 @@ class RMSprop(_Builtin):
         maximize: Any = False,
         differentiable: Any = False,
     ) -> None:
-        _check_not_negative(lr=lr, eps=eps, momentum=momentum, weight_decay=weight_decay, alpha=alpha)
+        check_not_negative(lr=lr, eps=eps, momentum=momentum, weight_decay=weight_decay, alpha=alpha)
         super().__init__(
             params,
             lr=lr,
@@ -306,7 +265,7 @@ class RMSprop(_Builtin):
 
 
 @exact
-class Adagrad(_Builtin):
+class Adagrad(Builtin):
     def __init__(
         self,
         params: Any,
@@ -321,7 +280,7 @@ class Adagrad(_Builtin):
         differentiable: Any = False,
         fused: Any = None,
     ) -> None:
-        _check_not_negative(lr=lr, lr_decay=lr_decay, weight_decay=weight_decay, eps=eps)
+        check_not_negative(lr=lr, lr_decay=lr_decay, weight_decay=weight_decay, eps=eps)
         super().__init__(
             params,
             lr=lr,
@@ -337,7 +296,7 @@ class Adagrad(_Builtin):
 
 
 @exact
-class Adadelta(_Builtin):
+class Adadelta(Builtin):
     def __init__(
         self,
         params: Any,
@@ -351,7 +310,7 @@ class Adadelta(_Builtin):
         capturable: Any = False,
         differentiable: Any = False,
     ) -> None:
-        _check_not_negative(lr=lr, rho=rho, eps=eps, weight_decay=weight_decay)
+        check_not_negative(lr=lr, rho=rho, eps=eps, weight_decay=weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -366,7 +325,7 @@ class Adadelta(_Builtin):
 
 
 @exact
-class ASGD(_Builtin):
+class ASGD(Builtin):
     def __init__(
         self,
         params: Any,
@@ -380,7 +339,7 @@ class ASGD(_Builtin):
         differentiable: Any = False,
         capturable: Any = False,
     ) -> None:
-        _check_not_negative(lr=lr, weight_decay=weight_decay)
+        check_not_negative(lr=lr, weight_decay=weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -396,7 +355,7 @@ class ASGD(_Builtin):
 
 
 @exact
-class Rprop(_Builtin):
+class Rprop(Builtin):
     def __init__(
         self,
         params: Any,
@@ -409,7 +368,7 @@ class Rprop(_Builtin):
         capturable: Any = False,
         differentiable: Any = False,
     ) -> None:
-        _check_not_negative(lr=lr)
+        check_not_negative(lr=lr)
         super().__init__(
             params,
             lr=lr,
@@ -423,7 +382,7 @@ class Rprop(_Builtin):
 
 
 @exact
-class LBFGS(_Builtin):
+class LBFGS(Builtin):
     def __init__(
         self,
         params: Any,

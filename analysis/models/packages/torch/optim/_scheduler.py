@@ -1,10 +1,11 @@
 """The base of the schedulers."""
 
+from math import cos, pi
 from typing import Any
 
 import _training
 from _releases import at_least
-from _trainlint import is_known, is_opaque, surely
+from _trainlint import blame, is_known, is_opaque, surely, unknown
 
 from .optimizer import Optimizer
 
@@ -24,6 +25,19 @@ def for_each_group(optimizer: Any, value: Any, complaint: str) -> list[Any]:
     if surely(len(value) != count):
         raise ValueError(complaint.format(count, len(value)))
     return list(value)
+
+
+def any_rate() -> Any:
+    return unknown(float, 0.0)
+
+
+def cosine(start: Any, end: Any, share: Any) -> Any:
+    return end + (start - end) * (1 + cos(pi * share)) / 2
+
+
+def check_divisor(value: Any, message: str) -> None:
+    if surely(value == 0):
+        raise ZeroDivisionError(blame(message, value))
 
 
 class Stateful:

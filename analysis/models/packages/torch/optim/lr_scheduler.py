@@ -1,15 +1,24 @@
 """The schedulers that come with torch."""
 
 from collections import Counter
-from math import cos, floor, pi
 from typing import Any
 
 import _training
-from _releases import before
 from _trainlint import blame, exact, here, is_known, maybe, surely, unknown
 
-from ._checks import at_most, check_iterable, check_operands
-from ._scheduler import Formula, LRScheduler, Stateful, check_optimizer, for_each_group
+from ._checks import check_iterable, check_operands
+from ._cycles import CyclicLR as CyclicLR
+from ._cycles import OneCycleLR as OneCycleLR
+from ._scheduler import (
+    Formula,
+    LRScheduler,
+    Stateful,
+    any_rate,
+    check_divisor,
+    check_optimizer,
+    cosine,
+    for_each_group,
+)
 from .optimizer import Optimizer as Optimizer
 
 __others__ = """
@@ -18,19 +27,6 @@ _enable_get_lr_call _warn_get_lr_called_within_step _format_param _check_verbose
 """
 
 _LRScheduler = LRScheduler
-
-
-def _any_rate() -> Any:
-    return unknown(float, 0.0)
-
-
-def _cosine(start: Any, end: Any, share: Any) -> Any:
-    return end + (start - end) * (1 + cos(pi * share)) / 2
-
-
-def _check_divisor(value: Any, message: str) -> None:
-    if surely(value == 0):
-        raise ZeroDivisionError(blame(message, value))
 
 
 @exact
@@ -73,7 +69,7 @@ class StepLR(Formula):
         if surely(step == 0):
             return self.base_lrs[group]
         check_operands("%", step, self.step_size)
-        _check_divisor(self.step_size, "integer division or modulo by zero")
+        check_divisor(self.step_size, "integer division or modulo by zero")
         return self.base_lrs[group] * self.gamma ** (step // self.step_size)
 
     def _span(self) -> tuple[str, Any]:
@@ -96,7 +92,7 @@ class MultiStepLR(Formula):
 
     def _rate(self, step: Any, group: int) -> Any:
         if not is_known(step):
-            return _any_rate()
+            return any_rate()
         passed = sum([self.milestones[at] for at in self._numbers() if at <= step])
         return self.base_lrs[group] * self.gamma**passed
 
@@ -200,9 +196,9 @@ class CosineAnnealingLR(Formula):
         if surely(step == 0):
             return self.base_lrs[group]
         check_operands("-", step, self.T_max)
-        _check_divisor(self.T_max, "integer division or modulo by zero")
+        check_divisor(self.T_max, "integer division or modulo by zero")
         check_operands("-", self.base_lrs[group], self.eta_min)
-        return _cosine(self.base_lrs[group], self.eta_min, step / self.T_max)
+        return cosine(self.base_lrs[group], self.eta_min, step / self.T_max)
 
     def _span(self) -> tuple[str, Any]:
         return "T_max", self.T_max
@@ -235,160 +231,13 @@ class CosineAnnealingWarmRestarts(Formula):
     def _rate(self, step: Any, group: int) -> Any:
         period = self.T_0
         if not is_known(step + period + self.T_mult):
-            return _any_rate()
+            return any_rate()
         if self.T_mult == 1:
             step %= period
         while step >= period:
             step -= period
             period *= self.T_mult
-        return _cosine(self.base_lrs[group], self.eta_min, step / period)
-
-
-def _check_momentum(optimizer: Any, cycle_momentum: Any) -> None:
-    if cycle_momentum and "momentum" not in optimizer.defaults and "betas" not in optimizer.defaults:
-        raise ValueError("optimizer must support momentum with `cycle_momentum` option enabled")
-
-
-@exact
-class CyclicLR(Formula):
-    _builds_on_current_rate = False
-
-    def __init__(
-        self,
-        optimizer: Any,
-        base_lr: Any,
-        max_lr: Any,
-        step_size_up: Any = 2000,
-        step_size_down: Any = None,
-        mode: Any = "triangular",
-        gamma: Any = 1.0,
-        scale_fn: Any = None,
-        scale_mode: Any = "cycle",
-        cycle_momentum: Any = True,
-        base_momentum: Any = 0.8,
-        max_momentum: Any = 0.9,
-        last_epoch: Any = -1,
-        verbose: Any = None,
-    ) -> None:
-        check_optimizer(self, optimizer, verbose)
-        lowest = for_each_group(optimizer, base_lr, "expected {} values for base_lr, got {}")
-        if last_epoch == -1:
-            for group, rate in zip(optimizer.param_groups, lowest):
-                group["lr"] = rate
-        self.max_lrs = for_each_group(optimizer, max_lr, "expected {} values for max_lr, got {}")
-        self.total_size = step_size_up + (step_size_up if step_size_down is None else step_size_down)
-        self.step_ratio = step_size_up / self.total_size
-        if mode not in ("triangular", "triangular2", "exp_range") and scale_fn is None:
-            raise ValueError(blame("mode is invalid and scale_fn is None", mode))
-        # Adam's `betas` count as a momentum since 2.3.
-        if cycle_momentum and "momentum" not in optimizer.defaults and before("torch", 2, 3):
-            raise ValueError("optimizer must support momentum with `cycle_momentum` option enabled")
-        self.mode = mode
-        self.gamma = gamma
-        self.scale_mode = scale_mode
-        self._scale_fn_custom = scale_fn
-        super().__init__(optimizer, last_epoch)
-
-    def _rate(self, step: Any, group: int) -> Any:
-        cycle = floor(1 + step / self.total_size)
-        share = 1 + step / self.total_size - cycle
-        height = share / self.step_ratio if share <= self.step_ratio else (share - 1) / (self.step_ratio - 1)
-        if self._scale_fn_custom is not None:
-            height *= self._scale_fn_custom(cycle if self.scale_mode == "cycle" else step)
-        elif self.mode == "triangular2":
-            height *= 0.5 ** (cycle - 1)
-        elif self.mode == "exp_range":
-            height *= self.gamma**step
-        return self.base_lrs[group] + (self.max_lrs[group] - self.base_lrs[group]) * height
-
-
-def _total_steps(total_steps: Any, epochs: Any, steps_per_epoch: Any) -> Any:
-    if total_steps is None and epochs is None and steps_per_epoch is None:
-        raise ValueError("You must define either total_steps OR (epochs AND steps_per_epoch)")
-    counts = {"epochs": epochs, "steps_per_epoch": steps_per_epoch}
-    for name, count in (counts if total_steps is None else {"total_steps": total_steps}).items():
-        if at_most(count, 0) or not isinstance(count, int):
-            raise ValueError(f"Expected positive integer {name}, but got {count}")
-    return epochs * steps_per_epoch if total_steps is None else total_steps
-
-
-@exact
-class OneCycleLR(Formula):
-    _builds_on_current_rate = False
-
-    def __init__(
-        self,
-        optimizer: Any,
-        max_lr: Any,
-        total_steps: Any = None,
-        epochs: Any = None,
-        steps_per_epoch: Any = None,
-        pct_start: Any = 0.3,
-        anneal_strategy: Any = "cos",
-        cycle_momentum: Any = True,
-        base_momentum: Any = 0.85,
-        max_momentum: Any = 0.95,
-        div_factor: Any = 25.0,
-        final_div_factor: Any = 1e4,
-        three_phase: Any = False,
-        last_epoch: Any = -1,
-        verbose: Any = None,
-    ) -> None:
-        check_optimizer(self, optimizer, verbose)
-        self._built = here()
-        self.total_steps = _total_steps(total_steps, epochs, steps_per_epoch)
-        if pct_start < 0 or pct_start > 1 or not isinstance(pct_start, float):
-            raise ValueError(f"Expected float between 0 and 1 pct_start, but got {pct_start}")
-        if anneal_strategy not in ("cos", "linear"):
-            raise ValueError(
-                f"anneal_strategy must by one of 'cos' or 'linear', instead got {anneal_strategy}"
-            )
-        self._is_linear = anneal_strategy == "linear"
-        rise = pct_start * self.total_steps - 1
-        self._phases = [(rise, "initial_lr", "max_lr"), (self.total_steps - 1, "max_lr", "min_lr")]
-        if three_phase:
-            self._phases[1:] = [
-                (2 * rise, "max_lr", "initial_lr"),
-                (self.total_steps - 1, "initial_lr", "min_lr"),
-            ]
-        highest = for_each_group(optimizer, max_lr, "expected {} values for max_lr, got {}")
-        if last_epoch == -1:
-            for group, rate in zip(optimizer.param_groups, highest):
-                check_operands("/", rate, div_factor)
-                group.update(
-                    initial_lr=rate / div_factor, max_lr=rate, min_lr=rate / div_factor / final_div_factor
-                )
-        _check_momentum(optimizer, cycle_momentum)
-        super().__init__(optimizer, last_epoch)
-
-    def get_lr(self) -> list[Any]:
-        total = self.total_steps
-        if surely(self.last_epoch > total):
-            # The loops may have been cut short, so the step that fails need not be this one.
-            error: Any = ValueError(
-                f"Tried to step {total + 1} times. The specified number of total steps is {total}"
-            )
-            note = [self._built, f"the schedule is made for {total} steps"]
-            error._facts = {"when": f"at step {total + 1} of the scheduler", "notes": [note]}
-            raise error
-        return super().get_lr()
-
-    def _rate(self, step: Any, group: int) -> Any:
-        if not is_known(step + self.total_steps):
-            return _any_rate()
-        options = self.optimizer.param_groups[group]
-        start = 0.0
-        for end, first, last in self._phases:
-            if step <= end or last == "min_lr":
-                _check_divisor(end - start, "float division by zero")
-                share = (step - start) / (end - start)
-                if self._is_linear:
-                    return options[first] + (options[last] - options[first]) * share
-                return _cosine(options[first], options[last], share)
-            start = end
-
-    def _span(self) -> tuple[str, Any]:
-        return "total_steps", self.total_steps
+        return cosine(self.base_lrs[group], self.eta_min, step / period)
 
 
 def _check_members(owner: str, optimizer: Any, schedulers: Any) -> None:
@@ -413,7 +262,7 @@ class _Composite(Formula):
         self._schedulers = members
 
     def _member_rate(self, member: Any, step: Any, group: int) -> Any:
-        return member._rate(step, group) if surely(isinstance(member, Formula)) else _any_rate()
+        return member._rate(step, group) if surely(isinstance(member, Formula)) else any_rate()
 
 
 @exact
@@ -436,7 +285,7 @@ class SequentialLR(_Composite):
 
     def _rate(self, step: Any, group: int) -> Any:
         if not is_known(step + sum(self._milestones)):
-            return _any_rate()
+            return any_rate()
         passed = [at for at in self._milestones if at <= step]
         return self._member_rate(self._schedulers[len(passed)], step - passed[-1] if passed else step, group)
 
@@ -507,5 +356,5 @@ class ReduceLROnPlateau(Stateful):
         _training.scheduler_stepped(self, epoch)
         if maybe(self.last_epoch > self.patience):
             for group in self.optimizer.param_groups:
-                group["lr"] = _any_rate()
+                group["lr"] = any_rate()
         self._last_lr = [group["lr"] for group in self.optimizer.param_groups]

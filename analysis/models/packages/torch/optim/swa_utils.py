@@ -6,7 +6,7 @@ from typing import Any
 import _training
 import torch
 from _trainlint import unknown
-from torch.nn import Module
+from torch.nn.modules.module import Module
 
 from ._scheduler import LRScheduler
 

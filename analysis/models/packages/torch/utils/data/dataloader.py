@@ -78,7 +78,7 @@ def _state_of(dataset: Any) -> list[Any]:
 class DataLoader:
     __others__ = """
     multiprocessing_context check_worker_number_rationality pin_memory_device in_order _auto_collation
-    _dataset_kind _index_sampler _get_iterator _iterator _IterableDataset_len_called _DataLoader__initialized
+    _dataset_kind _index_sampler _get_iterator _iterator _IterableDataset_len_called
     _DataLoader__multiprocessing_context __orig_bases__ __parameters__
     """
     _batches: Any = None
@@ -140,12 +140,14 @@ class DataLoader:
         self.prefetch_factor = prefetch_factor
         self.persistent_workers = persistent_workers
         self._feed = _training.Feed(dataset, batch_size, here(), self._measure)
+        self._DataLoader__initialized = True
 
     def __class_getitem__(cls, item: Any) -> Any:
         return cls
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in _FIXED and "_feed" in self.__dict__:
+        # Subclasses switch the check off by this flag.
+        if name in _FIXED and surely(self.__dict__.get("_DataLoader__initialized")):
             raise ValueError(f"{name} attribute should not be set after {type(self).__name__} is initialized")
         object.__setattr__(self, name, value)
 
