@@ -16,6 +16,12 @@ def _is_ndarray(value: Any) -> bool:
     return isinstance(value, Array) and type(value).__module__.startswith("numpy")
 
 
+def _may_be_of_numpy(number: Any) -> bool:
+    from numpy import generic
+
+    return maybe(isinstance(number, generic))
+
+
 def _refusal(error: Any, *samples: Any) -> Any:
     arrays = [sample for sample in samples if surely(isinstance(sample, Array))]
     notes = [
@@ -85,7 +91,7 @@ def default_collate(batch: Any) -> Any:
         return _stack(_each_once(torch.as_tensor, list(batch)))
     if isinstance(first, float):
         numbers = torch.tensor(list(batch), dtype=torch.float64)
-        if not surely(getattr(first, "item", None) is None):
+        if _may_be_of_numpy(first):
             # One of NumPy's scalars keeps its precision, which is not followed.
             numbers._dtype = unknown(str)
         return numbers
