@@ -4,7 +4,7 @@
 READ = """
 mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup mmyolo
 efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.models torchvision.ops
-torchvision.transforms._presets
+torchvision.transforms._presets ultralytics.nn yolox
 """
 
 # They log, plot or measure, and change nothing that they are given.
@@ -21,5 +21,5 @@ visdom visualdl wandb warnings
 # In their `__init__.py` files, `from .x import y` waits until `y` is read. That holds for a copy in the project too.
 LAZY = """
 mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup mmyolo
-efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.ops
+efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.ops ultralytics
 """

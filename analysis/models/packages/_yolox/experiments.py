@@ -1,0 +1,125 @@
+"""An `Exp`: how it is loaded, which of its settings nothing reads, and the file that is given alone."""
+
+import os
+import re
+import sys
+from typing import Any
+
+from _openmmlab.amending import amends
+from _trainlint import (
+    after_import,
+    at_end,
+    blame,
+    here,
+    import_module,
+    is_known,
+    package_folder,
+    record,
+    surely,
+)
+from _yolox.tools import run_tool
+
+_PLAIN = (int, float, str, tuple, list)
+
+
+class _Settings:
+    """What the constructors of an `Exp` assign after YOLOX's own has set the defaults."""
+
+    def __init__(self, defaults: list[str]) -> None:
+        self.defaults = defaults
+        self.is_open = True
+        self.places: dict[str, Any] = {}
+        # New names are kept out of the object until they are first read, which `__getattr__` then notices.
+        self.unread: dict[str, Any] = {}
+
+    def record_unread(self) -> None:
+        left = [name for name in self.defaults if name not in self.places]
+        for name in self.unread:
+            record("unread-key", key=blame(name, self.places[name]), asked=left)
+
+
+_settings: dict[int, _Settings] = {}
+# The first assignment to each `Exp` whose defaults have not been set.
+_without_defaults: dict[int, Any] = {}
+
+
+def _set(exp: Any, name: Any, value: Any) -> None:
+    settings = _settings.get(id(exp))
+    if "output_dir" not in vars(exp):
+        _without_defaults.setdefault(id(exp), here())
+    elif settings is not None and is_known(name):
+        settings.unread.pop(name, None)
+        if surely(settings.is_open):
+            settings.places[name] = here()
+            if surely(isinstance(value, _PLAIN)) and surely(not hasattr(exp, name)):
+                settings.unread[name] = value
+                return
+    object.__setattr__(exp, name, value)
+
+
+def _get(exp: Any, name: str) -> Any:
+    settings = _settings.get(id(exp))
+    if settings is not None and name in settings.unread:
+        vars(exp)[name] = settings.unread.pop(name)
+        return vars(exp)[name]
+    error: Any = AttributeError(f"'{type(exp).__name__}' object has no attribute '{name}'")
+    if "output_dir" not in vars(exp) and id(exp) in _without_defaults:
+        note = [_without_defaults[id(exp)], "`super().__init__()` is not called before this"]
+        error._facts = {"notes": [note], "is_configured": True}
+    raise error
+
+
+@amends("yolox.exp.yolox_base:Exp.__init__")
+def _note_defaults(original: Any, exp: Any, *args: Any, **kwargs: Any) -> None:
+    original(exp, *args, **kwargs)
+    _settings[id(exp)] = _Settings(list(vars(exp)))
+
+
+@amends("yolox.exp.build:get_exp_by_file")
+def _load(original: Any, path: Any) -> Any:
+    """YOLOX words every exception in here as a missing class. The one that it hides is of more use."""
+    if not is_known(path) or not surely(os.path.isfile(path)):
+        return original(path)
+    sys.path.append(os.path.dirname(path))
+    exp = import_module(os.path.basename(path).split(".")[0]).Exp()
+    settings = _settings.get(id(exp)) if is_known(exp) else None
+    if settings is not None:
+        settings.is_open = False
+        at_end(settings.record_unread)
+    return exp
+
+
+@amends("yolox.exp.base_exp:BaseExp.merge")
+def _merge(original: Any, exp: Any, words: Any) -> None:
+    """An option that names no attribute is dropped. It is reported at the class that lacks it."""
+    original(exp, words)
+    for name in words[::2]:
+        if is_known(name) and surely(not hasattr(exp, name)):
+            record("unread-key", key=blame(name, type(exp)._defined), asked=list(vars(exp)))
+
+
+def _only_defines(path: str) -> bool:
+    with open(path, encoding="utf-8") as file:
+        text = file.read()
+    return surely(re.search(r"(?<!class )\bExp\(|__name__ *==", text) is None)
+
+
+def _subclassed(cls: Any) -> None:
+    """A script that defines an `Exp` and never makes one is trained with the default options."""
+    cls._defined = here()
+    if cls.__module__ != "__main__" or cls.__name__ != "Exp" or package_folder("yolox") is None:
+        return
+    path = sys.argv[0]
+    if surely(path.endswith(".py")) and _only_defines(path):
+        sys.argv[1:1] = ["-f", path]
+        run_tool("train")
+
+
+def _watch(module: Any) -> None:
+    base = module.BaseExp
+    base.__setattr__, base.__getattr__ = _set, _get
+    base.__init_subclass__ = classmethod(_subclassed)
+    base.__repr__ = lambda exp: type(exp).__name__
+
+
+after_import("yolox.exp.base_exp", _watch)

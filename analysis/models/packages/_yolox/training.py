@@ -1,0 +1,120 @@
+"""Leads YOLOX's trainer to the steps at which something first happens. Each of those is read."""
+
+from typing import Any
+
+from _openmmlab.amending import amends, is_a, skip, with_facts
+from _training.state import run
+from _trainlint import call_at, is_known, lose, record, stage, surely, unknown
+from _yolox.datasets import building, source_of, used_labels
+
+_TRAINER = "yolox.core.trainer:Trainer."
+# The input gets a new random size after every so many steps.
+_RESIZE_INTERVAL = 10
+
+skip("yolox.utils:", "configure_module configure_nccl configure_omp get_model_info occupy_mem setup_logger")
+skip("yolox.utils:", "all_reduce_norm")
+skip("yolox.utils.ema:ModelEMA.", "update")
+skip("yolox.data.datasets.coco:COCODataset.", "_cache_images")
+skip("yolox.data.datasets.voc:VOCDetection.", "_cache_images")
+
+
+@amends("yolox.utils:get_num_devices", "yolox.utils:gpu_mem_usage", "yolox.utils:mem_usage")
+def _of_the_machine(original: Any) -> Any:
+    return unknown(int, 1)
+
+
+@amends("yolox.core:launch")
+def _launch(original: Any, main: Any, *machines: Any, args: Any = (), **options: Any) -> None:
+    """One process stands for all, and takes the whole batch."""
+    places = [getattr(type(exp), "_defined", None) for exp in args[:1] if is_known(exp)]
+    try:
+        call_at(places, main, *args)
+    except Exception as error:
+        # A slip in code is reported where it happens, and any other at the setting that leads to it.
+        is_slip = isinstance(error, (AttributeError, NameError, TypeError))
+        raise with_facts(error, is_configured=not is_slip) from None
+
+
+@amends(_TRAINER + "__init__")
+def _note_exp(original: Any, trainer: Any, exp: Any, *args: Any) -> None:
+    building.exp = exp
+    original(trainer, exp, *args)
+    evaluator = exp.get_evaluator
+
+    def get_evaluator(*args: Any, **kwargs: Any) -> Any:
+        building.split = "val"
+        return evaluator(*args, **kwargs)
+
+    vars(exp)["get_evaluator"] = get_evaluator
+
+
+def _check_labels(trainer: Any) -> None:
+    count = trainer.exp.num_classes
+    labels, paths = used_labels(source_of(trainer.train_loader.dataset))
+    if labels and surely(max(labels) >= count):
+        notes = [
+            [count, f"the head has {count} classes"],
+            [max(labels), f"the boxes have labels up to {max(labels)}"],
+        ]
+        stage("training")
+        error = RuntimeError("Class values must be smaller than num_classes.")
+        raise with_facts(error, rule="label-beyond-head", notes=notes, paths=paths)
+
+
+def _check_mosaic(trainer: Any) -> None:
+    exp = trainer.exp
+    if surely(exp.no_aug_epochs > exp.max_epoch) and surely(trainer.start_epoch == 0):
+        reason = f"the last {exp.no_aug_epochs} epochs go without it, and there are only {exp.max_epoch}"
+        record("ignored-setting", key="mosaic_prob", value=exp.max_epoch, reason=reason)
+
+
+def _steps(trainer: Any) -> list[int]:
+    """The numbers of the steps to follow, counted over the whole run."""
+    exp, length = trainer.exp, trainer.max_iter
+    first, end = trainer.start_epoch * length, trainer.max_epoch * length
+    resize = first + _RESIZE_INTERVAL - 1 - first % _RESIZE_INTERVAL
+    validation = (trainer.start_epoch // exp.eval_interval + 1) * exp.eval_interval
+    epochs = [validation, trainer.max_epoch - exp.no_aug_epochs, trainer.max_epoch]
+    wanted = [first, resize, resize + 1, *[epoch * length - 1 for epoch in epochs]]
+    if surely(exp.print_interval <= length):
+        wanted.append(first + exp.print_interval - 1)
+    return sorted({step for step in wanted if is_known(step) and first <= step < end})
+
+
+@amends(_TRAINER + "train_in_epoch")
+def _train(original: Any, trainer: Any) -> None:
+    _check_labels(trainer)
+    _check_mosaic(trainer)
+    feed = trainer.train_loader._feed
+    if not is_known(trainer.start_epoch):
+        trainer.start_epoch = 0
+    if not is_known(trainer.max_iter):
+        trainer.max_iter = _RESIZE_INTERVAL
+    if not is_known(trainer.max_epoch):
+        lose("the length of the run is not known")
+        return
+    run.is_guided = True
+    positions = [divmod(step, trainer.max_iter) for step in _steps(trainer)]
+    for epoch in sorted({epoch for epoch, _ in positions}):
+        trainer.epoch, feed.epochs = epoch, epoch + 1
+        trainer.before_epoch()
+        for trainer.iter in [number for at, number in positions if at == epoch]:
+            trainer.before_iter()
+            trainer.train_one_iter()
+            feed.number = trainer.iter
+            trainer.after_iter()
+        feed.number = feed.length - 1
+        trainer.after_epoch()
+
+
+def _first_image(value: Any, size: Any) -> Any:
+    if surely(isinstance(value, list)):
+        return [_first_image(item, size) for item in value]
+    return value[:1] if is_a(value, "Tensor") and surely(value.shape[0] == size) else value
+
+
+@amends("yolox.models.yolo_head:YOLOXHead.get_losses")
+def _losses(original: Any, head: Any, images: Any, *args: Any, **kwargs: Any) -> Any:
+    """The images of a batch are alike, so the assignment is followed for one."""
+    size = images.shape[0] if is_a(images, "Tensor") else None
+    return original(head, *_first_image([images, *args], size), **kwargs)

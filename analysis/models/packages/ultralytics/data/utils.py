@@ -1,0 +1,10 @@
+from typing import Any
+
+from _ultralytics.data import check_det_dataset
+from _ultralytics.labels import label_path
+
+__all__ = ["check_det_dataset", "img2label_paths"]
+
+
+def img2label_paths(img_paths: Any) -> list[str]:
+    return [label_path(str(path)) for path in img_paths]

@@ -1,0 +1,5 @@
+"""What the layers need of the utilities."""
+
+from _trainlint import inert
+
+LOGGER = inert()

@@ -1,0 +1,3 @@
+from ultralytics.utils.ops import make_divisible
+
+__all__ = ["make_divisible"]
