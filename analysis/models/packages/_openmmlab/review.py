@@ -14,10 +14,10 @@ from _trainlint import at_end, call_at, here, is_known, record, surely
 # What `Runner` reads of a config, sooner or later.
 _RUNNER_KEYS = """
 activation_checkpointing auto_scale_lr compile custom_hooks custom_imports data_preprocessor default_hooks
-default_scope efficient_conv_bn_eval env_cfg experiment_name find_unused_parameters launcher load_from log_level
-log_processor model model_wrapper_cfg optim_wrapper param_scheduler randomness resume runner_type strategy
-sync_bn test_cfg test_dataloader test_evaluator train_cfg train_dataloader val_cfg val_dataloader val_evaluator
-visualizer work_dir
+default_scope efficient_conv_bn_eval env_cfg experiment_name find_unused_parameters launcher load_from
+log_level log_processor model model_wrapper_cfg optim_wrapper param_scheduler randomness resume runner_type
+strategy sync_bn test_cfg test_dataloader test_evaluator train_cfg train_dataloader val_cfg val_dataloader
+val_evaluator visualizer work_dir
 """.split()
 # The top-level keys that any code has asked a config for, and those that options have set.
 read_keys: set[Any] = set()
