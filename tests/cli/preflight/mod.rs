@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod commands;
+mod libraries;
 mod output;
 
 use serde_json::Value;

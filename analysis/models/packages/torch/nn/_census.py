@@ -52,12 +52,18 @@ def called(module: Any, arguments: Any, output: Any) -> None:
     if not surely(id(module) in _calls):
         if _is_plain(module) and _is_free(module):
             _claim_parts(module)
-        _calls[id(module)] = (_first_shape(arguments), _first_shape([output]))
+        _calls[id(module)] = (_first_shape(_unpacked(arguments)), _first_shape([output]))
 
 
 def _is_free(container: Any) -> bool:
     """Whether none of its parts belongs to a model that has been called."""
     return not any([surely(id(root(part)) in _calls) for _, part in container._children()])
+
+
+def _unpacked(arguments: Any) -> Any:
+    """A detector is given a list of images."""
+    first = arguments[0] if arguments else None
+    return [*arguments, *first[:1]] if surely(isinstance(first, (list, tuple))) else arguments
 
 
 def _first_shape(values: Any) -> Any:

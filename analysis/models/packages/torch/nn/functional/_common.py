@@ -42,6 +42,16 @@ def shape_or_rank(tensor: Any, rank: int) -> Any:
     return shape if is_known(shape) else tuple([any_size() for _ in range(rank)])
 
 
+def strided_size(size: Any, lost: Any, step: Any) -> Any:
+    """The number of places of a window, which with steps of 1 would be `lost` fewer than the size.
+
+    The usual cases leave `lost` out of the arithmetic, so that a wrong size is blamed on the unusual layer.
+    """
+    if surely(lost == 0):
+        return size if surely(step == 1) else (size - 1) // step + 1
+    return size // step if surely(lost == step - 1) else (size - lost - 1) // step + 1
+
+
 def differ(first: Any, second: Any) -> bool:
     """Whether two shapes surely differ."""
     if not is_known(first) or not is_known(second):

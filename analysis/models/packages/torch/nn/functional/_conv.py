@@ -13,6 +13,7 @@ from torch.nn.functional._common import (
     lowered,
     per_axis,
     shape_or_rank,
+    strided_size,
     wrong_width,
 )
 
@@ -137,13 +138,14 @@ def _convolution(dims: int) -> Any:
             raise wrong_width(error, input, weight, expected, shape[1])
         sizes = [shape[0], kernel[0]]
         for axis in range(dims):
-            room = shape[axis + 2] + 2 * paddings[axis] - dilations[axis] * (kernel[axis + 2] - 1) - 1
+            size = shape[axis + 2]
+            lost = dilations[axis] * (kernel[axis + 2] - 1) - 2 * paddings[axis]
             if is_named and padding == "same":
-                sizes.append(shape[axis + 2])
-            elif surely(room < 0):
+                sizes.append(size)
+            elif surely(size <= lost):
                 raise _kernel_too_large(input, weight, shape[2:], kernel[2:], paddings, dilations)
             else:
-                sizes.append(room // strides[axis] + 1)
+                sizes.append(strided_size(size, lost, strides[axis]))
         return _result(name, input, weight, bias, tuple(sizes))
 
     return convolve
@@ -192,7 +194,9 @@ def _transposed_convolution(dims: int) -> Any:
         sizes = [shape[0], kernel[1] if surely(groups == 1) else kernel[1] * groups]
         for axis in range(dims):
             span = dilations[axis] * (kernel[axis + 2] - 1) + 1
-            sizes.append((shape[axis + 2] - 1) * strides[axis] - 2 * paddings[axis] + span + extras[axis])
+            last = span + extras[axis] - 2 * paddings[axis]
+            size, step = shape[axis + 2], strides[axis]
+            sizes.append(size * step if surely(last == step) else (size - 1) * step + last)
         return _result(name, input, weight, bias, tuple(sizes))
 
     return convolve

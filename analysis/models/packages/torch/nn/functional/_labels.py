@@ -45,6 +45,8 @@ def beyond_head(error: Any, labels: Any, classes: Any, capacity: str, ignored: A
     outside = [label for label in present if _is_outside(label, classes, ignored)]
     listed = ", ".join([str(int(label)) for label in outside[:5]])
     notes = [[classes, capacity.format(classes)], [outside[0], f"the labels hold {listed}"]]
+    if ignored is not None and (outside[-1] == _VOID or outside[0] < 0):
+        notes.insert(0, [ignored, f"this loss ignores only the label {ignored}"])
     notes += label_notes(labels)
     paths = values.of(labels).files(lambda label: _is_outside(label, classes, ignored))
     error._facts = {"rule": "label-beyond-head", "notes": notes, "paths": paths}

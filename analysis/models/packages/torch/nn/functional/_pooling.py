@@ -2,7 +2,7 @@ from typing import Any
 
 from _trainlint import is_known, surely
 from torch._tensor import derive, tensor_of
-from torch.nn.functional._common import bad_shape, differ, per_axis, shape_or_rank
+from torch.nn.functional._common import bad_shape, differ, per_axis, shape_or_rank, strided_size
 
 
 def _checked_shape(name: str, dims: int, input: Any) -> Any:
@@ -66,12 +66,12 @@ def _pool(
             )
         if surely(step == 0):
             raise RuntimeError("stride should not be zero")
-        room = size + 2 * pad - gap * (width - 1) - 1
+        lost = gap * (width - 1) - 2 * pad
         if ceil_mode:
             # The last window may hang over the edge, but must start inside the input or its first padding.
-            sizes.append(min((room + step - 1) // step, (size + pad - 1) // step) + 1)
+            sizes.append(min((size - lost + step - 2) // step, (size + pad - 1) // step) + 1)
         else:
-            sizes.append(room // step + 1)
+            sizes.append(strided_size(size, lost, step))
     if surely(min(sizes) < 1):
         raise _too_small(name, input, shape, kernel, sizes)
     return derive(name, (input,), (*shape[:-dims], *sizes))

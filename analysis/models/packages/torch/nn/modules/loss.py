@@ -1,6 +1,7 @@
 from typing import Any
 
 import torch.nn.functional as F
+from _trainlint import blame
 from torch.nn import _reduction
 from torch.nn.modules.module import Module
 
@@ -29,7 +30,7 @@ class NLLLoss(_WeightedLoss):
         reduction: Any = "mean",
     ) -> None:
         super().__init__(weight, size_average, reduce, reduction)
-        self.ignore_index = ignore_index
+        self.ignore_index = blame(ignore_index, self._built)
 
     def forward(self, input: Any, target: Any) -> Any:
         return F.nll_loss(input, target, self.weight, None, self.ignore_index, None, self.reduction)
@@ -50,7 +51,7 @@ class CrossEntropyLoss(_WeightedLoss):
         label_smoothing: Any = 0.0,
     ) -> None:
         super().__init__(weight, size_average, reduce, reduction)
-        self.ignore_index = ignore_index
+        self.ignore_index = blame(ignore_index, self._built)
         self.label_smoothing = label_smoothing
 
     def forward(self, input: Any, target: Any) -> Any:

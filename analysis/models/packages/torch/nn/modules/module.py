@@ -1,5 +1,6 @@
 """The base class of all modules: its calls, hooks, modes, conversions and state."""
 
+import functools
 from collections import OrderedDict
 from typing import Any
 
@@ -42,6 +43,8 @@ class Module(Registry):
         if cls.__module__.startswith("torch.nn."):
             cls.__others__ = cls.__dict__.get("__others__", "__constants__")
             exact(cls)
+        elif surely(type(cls.__dict__.get("forward")).__name__ == "function"):
+            cls.forward = _Forward(cls.__dict__["forward"])  # type: ignore[method-assign]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if surely(len(args) > 0):
@@ -97,18 +100,18 @@ class Module(Registry):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not _running:
-            return self._call_outermost(args, kwargs)
+            return self._call_outermost(lambda: Module.__call__(self, *args, **kwargs), args, kwargs)
         if self._backward_hooks or self._forward_hooks or self._forward_pre_hooks:
             return self._call_with_hooks(args, kwargs)
         return self.forward(*args, **kwargs)
 
-    def _call_outermost(self, args: Any, kwargs: Any) -> Any:
+    def _call_outermost(self, call: Any, args: Any, kwargs: Any) -> Any:
         # A module that did not call `Module.__init__` fails here, as it does in torch.
         self._backward_hooks  # noqa: B018
         _training.entered(self, args)
         _running.append(self)
         try:
-            output = Module.__call__(self, *args, **kwargs)
+            output = call()
         finally:
             _running.clear()
         _census.called(self, [*args, *kwargs.values()], output)
@@ -323,6 +326,28 @@ class Layer(Module):
             parameter._module = self
         else:
             self._parameters[name] = unknown()
+
+
+class _Forward:
+    """The method `forward`, for which a direct call counts as a call of the model."""
+
+    def __init__(self, function: Any) -> None:
+        self.function = function
+
+    def __get__(self, module: Any, owner: Any = None) -> Any:
+        if module is None:
+            return self.function
+        bound = self.function.__get__(module)
+        if _running:
+            return bound
+
+        @functools.wraps(bound)
+        def forward(*args: Any, **kwargs: Any) -> Any:
+            if _running:
+                return bound(*args, **kwargs)
+            return module._call_outermost(lambda: bound(*args, **kwargs), args, kwargs)
+
+        return forward
 
 
 class _WithKeywords:
