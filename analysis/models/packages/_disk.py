@@ -277,6 +277,12 @@ def entries(path: Any) -> tuple[list[tuple[str, str]], bool]:
     return found, not (is_growing and (_is_unsettled or _has_written_blindly))
 
 
+def _least_contents(folder: Any) -> list[Any]:
+    """Data that is taken to be there is not empty. A folder that the run has made may be."""
+    full = absolute(folder)
+    return [unknown(str)] if NO_DATA and not (is_known(full) and full in _kinds) else []
+
+
 def listed(found: list[Any], is_whole: bool, folder: Any, pattern: Any = None) -> list[Any]:
     """Marks names or paths as being in the file system's order. The event `listing` holds the mark."""
     mark = here()
@@ -286,7 +292,7 @@ def listed(found: list[Any], is_whole: bool, folder: Any, pattern: Any = None) -
     if is_whole:
         # The list itself leads to the folder, for a crash that comes of its being empty.
         return blame([blame(item, mark) for item in found], folder, pattern)
-    return open_ended([blame(item, mark) for item in found or [unknown(str)]])
+    return open_ended([blame(item, mark) for item in found or _least_contents(folder)])
 
 
 def names(path: Any) -> list[Any]:
@@ -294,7 +300,7 @@ def names(path: Any) -> list[Any]:
     found, is_whole = entries(path)
     if is_whole:
         return [name for name, _ in found]
-    return open_ended([name for name, _ in found] or [unknown(str)])
+    return open_ended([name for name, _ in found] or _least_contents(path))
 
 
 def _set(full: str, new_kind: str | None) -> None:

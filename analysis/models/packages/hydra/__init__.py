@@ -41,14 +41,16 @@ def _start_job(config: Any, composition: Composition, script: str, name: Any, ch
         "job": {"name": os.path.basename(script).removesuffix(".py"), "chdir": None, "config_name": name},
         "runtime": {"cwd": os.getcwd(), "choices": composition.choices},
     }
-    settings = DictConfig(defaults, "hydra", config)
+    # They keep a root of their own, in which `${hydra.job.name}` can still be resolved.
+    root = config.copy()
+    settings = root._content["hydra"] = DictConfig(defaults, "hydra", root)
     OmegaConf.set_struct(settings, False)
-    merge_into(settings, config._content["hydra"])
+    merge_into(settings, config._content.pop("hydra"))
     for node in (settings, settings.job, settings.runtime):
         open_ended(node._content)
-    HydraConfig.current = config._content["hydra"] = settings
+    settings.job.override_dirname = ",".join(sorted(composition.overrides))
+    HydraConfig.current = settings
     folder = settings.runtime.output_dir = os.path.abspath(settings.run.dir)
-    del config["hydra"]
     os.makedirs(os.path.join(folder, ".hydra"), exist_ok=True)
     OmegaConf.save(config, os.path.join(folder, ".hydra", "config.yaml"))
     if changes_folder if settings.job.chdir is None else settings.job.chdir:

@@ -42,7 +42,7 @@ def _header(text: Any) -> Any:
 
 class Composition:
     def __init__(self, folders: list[str], overrides: list[str]) -> None:
-        self.folders = folders
+        self.folders, self.overrides = folders, overrides
         self.loaded: dict[str, Any] = {}
         # The option that is forced on each group, and the option that each group has got.
         self.forced: dict[str, Any] = {}
