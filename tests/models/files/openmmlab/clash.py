@@ -1,0 +1,3 @@
+_base_ = "base.py"
+
+clip = dict(norm=1)
