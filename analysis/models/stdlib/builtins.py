@@ -145,20 +145,13 @@ class _:
         pass
 
 
-class _Union(tuple):
-    """`int | None`, as the classes that `isinstance` tries."""
-
-    def __or__(self, other: object) -> tuple:
-        return _Union((*self, _NoneType if other is None else other))
-
-
 @_add_to(type)
 class _:
     def mro(cls) -> list:
         return list(cls.__mro__)
 
     def __or__(cls, other: object) -> tuple:
-        return _Union((cls,)) | other
+        return _import_module("types").UnionType((cls,)) | other
 
 
 @_add_to(property)

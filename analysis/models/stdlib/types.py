@@ -26,6 +26,13 @@ class MethodType:
         return type(value).__name__ == "method"
 
 
+class UnionType(tuple):
+    """`int | None`, as the classes that `isinstance` tries."""
+
+    def __or__(self, other: Any) -> "UnionType":
+        return UnionType((*self, NoneType if other is None else other))
+
+
 class SimpleNamespace:
     __others__ = ""
 
