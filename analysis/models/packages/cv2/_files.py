@@ -5,7 +5,14 @@ import numpy as np
 from _pictures import files, step
 from _trainlint import blame, from_file, is_known, surely, unknown
 from cv2._arguments import Unread, require_pixels
-from cv2._constants import IMREAD_COLOR, IMREAD_COLOR_RGB, IMREAD_GRAYSCALE, IMREAD_IGNORE_ORIENTATION
+from cv2._constants import (
+    IMREAD_ANYCOLOR,
+    IMREAD_ANYDEPTH,
+    IMREAD_COLOR,
+    IMREAD_COLOR_RGB,
+    IMREAD_GRAYSCALE,
+    IMREAD_IGNORE_ORIENTATION,
+)
 
 
 def _nothing(path: Any, rule: str, reason: str) -> Any:
@@ -20,7 +27,7 @@ def _nothing(path: Any, rule: str, reason: str) -> Any:
 
 def _unchanged(header: Any) -> Any:
     size = (header.height, header.width)
-    if not surely(header.format in ("PNG", "JPEG")):
+    if not surely(header.format in ("PNG", "JPEG")) and not surely(header.mode in ("L", "I;16")):
         return files.array_from(header, unknown(), unknown(str))
     if header.mode in ("1", "L"):
         return files.array_from(header, size, "uint8", files.grey_values)
@@ -44,6 +51,10 @@ def _decoded(header: Any, flags: Any) -> Any:
     kind = flags & ~IMREAD_IGNORE_ORIENTATION
     if kind == IMREAD_GRAYSCALE:
         return files.array_from(header, size, "uint8", files.grey_values)
+    if kind == IMREAD_ANYDEPTH and surely(header.mode in ("L", "I;16")) and not is_turned:
+        return _unchanged(header)
+    if kind == IMREAD_ANYCOLOR and surely(header.mode in ("L", "RGB")):
+        return _decoded(header, flags - kind + (IMREAD_GRAYSCALE if header.mode == "L" else IMREAD_COLOR))
     if kind not in (IMREAD_COLOR, IMREAD_COLOR_RGB):
         return files.array_from(header, unknown(), unknown(str))
     array = files.array_from(header, (*size, 3), "uint8", files.colour_values)

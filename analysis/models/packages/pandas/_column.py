@@ -326,8 +326,10 @@ class Index(Column):
         return self._by_labels(labels, axis)
 
     def _absent(self, key: Any) -> Any:
-        error = blamed(KeyError(key), self._cells)
-        if isinstance(key, int) and self._taken_at is not None:
+        error = blamed(KeyError(key), *self._cells[:1])
+        if isinstance(key, str) and 0 < len(self._cells) <= 12:
+            error._facts = {"notes": [[self._cells[0], f"the names are {self._cells}"]]}
+        elif isinstance(key, int) and self._taken_at is not None:
             error._facts = {
                 "notes": [[self._taken_at, "these rows keep their old labels, with no `reset_index`"]]
             }

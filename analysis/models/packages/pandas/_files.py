@@ -115,6 +115,7 @@ def read_csv(
     ):
         return unknown()
     index, columns = counting(len(body)), {}
+    titles = [blame(title, here(), rows[0][0]) for title in titles]
     for place, title in enumerate(titles):
         if usecols is None or title in usecols or place in usecols:
             wanted = dtype.get(title, dtype.get(place)) if isinstance(dtype, dict) else dtype

@@ -2,7 +2,7 @@ from collections import namedtuple
 from typing import Any
 
 import numpy as np
-from _arrays import Array, blamed, failure, make
+from _arrays import Array, failure, make
 from _rows import MOST_ROWS, are_known, array_of, is_whole, listed
 from _trainlint import blame, is_known, sequence, surely, unknown
 from pandas._column import NAN, Index, as_index, counting, index_of, is_listlike, plain
@@ -73,7 +73,7 @@ def _index_given(columns: Any) -> Any:
 
 
 class DataFrame(Labelled):
-    __others__ = "from_dict from_records"
+    __others__ = ""
     # A series for each name, or an unknown once the table has been changed in a way that is not followed.
     _columns: Any
     _names: Any
@@ -119,7 +119,7 @@ class DataFrame(Labelled):
         if name not in self._columns:
             if self._may_have_more:
                 return unknown()
-            raise blamed(KeyError(name), *self._names._cells[:1])
+            raise self._names._absent(name)
         series = self._columns[name]
         series._index, series.name = self._index, name
         return series
@@ -175,6 +175,9 @@ class DataFrame(Labelled):
         if is_by_label:
             rows = self._index._by_label(row_key)
             return rows, None if column_key is None else self._names._by_label(column_key, "columns")
+        if surely(isinstance(column_key, list)) and column_key and surely(isinstance(column_key[0], str)):
+            names = " ".join([repr(name) for name in column_key])
+            raise IndexError(f".iloc requires numeric indexers, got [{names}]")
         if surely(isinstance(column_key, str)):
             raise ValueError(
                 "Location based indexing can only have [integer, integer slice (START point is INCLUDED, "

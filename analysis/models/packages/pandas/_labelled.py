@@ -78,12 +78,12 @@ class Indexer:
 class Labelled:
     """A subclass has `_take(positions)`, `_get`, `_set`, `_become(result)` and `_keys(by)`."""
 
-    # `__getattr__` answers for the public names.
+    # `__getattr__` answers for the public names of an object, but not of the class.
     __others__ = """
     __abs__ __and__ __array_ufunc__ __delitem__ __divmod__ __float__ __int__ __matmul__ __pos__ __rand__
     __rfloordiv__ __rmatmul__ __rmod__ __ror__ __round__ __rpow__ __rxor__ __xor__ _append _get_numeric_data
     _get_value _set_value _values
-    """
+    """ + " ".join(_REAL_NAMES - {"str"})
     _index: Any
     _become: Any
 

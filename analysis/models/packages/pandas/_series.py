@@ -68,6 +68,7 @@ class Series(Labelled, Column):
     __others__ = ""
     # Of a table's row: the dtype of each column, which its numbers keep.
     _dtypes: Any = None
+    _is_sorted_category = False
 
     def __init__(self, data: Any = (), index: Any = None, dtype: Any = None, name: Any = None) -> None:
         if surely(isinstance(data, dict)) and is_whole(data):
@@ -172,6 +173,8 @@ class Series(Labelled, Column):
             raise AttributeError(f"'Series' object has no attribute '{name}'")
         if name == "str":
             return self._texts()
+        if name == "cat":
+            return _Categories(self) if self._is_sorted_category else unknown()
         is_label = name in self._index
         if not is_known(is_label):
             return unknown()
@@ -193,7 +196,9 @@ class Series(Labelled, Column):
         return self._cells[0] if surely(len(self) == 1) else unknown()
 
     def astype(self, dtype: Any, copy: bool = True) -> Any:
-        return self._like(*converted(self._cells, dtype))
+        series = self._like(*converted(self._cells, dtype))
+        series._is_sorted_category = surely(isinstance(dtype, str)) and surely(dtype == "category")
+        return series
 
     def apply(self, func: Any, args: Any = (), **options: Any) -> Any:
         cells = [func(cell, *args, **options) for cell in self._cells]
@@ -284,6 +289,13 @@ def _length(data: Any) -> Any:
 
 
 _TEXT_METHODS = "capitalize endswith isdigit lower lstrip rstrip startswith strip title upper zfill".split()
+
+
+class _Categories:
+    def __init__(self, series: Any) -> None:
+        codes, self.categories = series.factorize(sort=True)
+        is_few = surely(len(self.categories) < 127)
+        self.codes = series._like(codes.tolist(), "int8" if is_few else unknown(str))
 
 
 class _Texts:

@@ -1,10 +1,10 @@
 from typing import Any
 
 import numpy as np
-from _arrays import make
+from _arrays import failure, make
 from _pictures import array_of as array_from
 from _rows import are_known, array_of, listed
-from _trainlint import inert, is_known, unknown
+from _trainlint import inert, is_known, surely, unknown
 
 
 def __getattr__(name: str) -> Any:
@@ -21,6 +21,8 @@ class StandardScaler:
 
     def transform(self, X: Any, y: Any = None) -> Any:
         array = array_from(X)
+        if surely(len(array._shape) == 1):
+            raise failure(ValueError("Expected 2D array, got 1D array instead:"), "shape-mismatch", array)
         return array._derive(
             "scale", (array,), array._shape, "float32" if array._dtype == "float32" else "float64"
         )

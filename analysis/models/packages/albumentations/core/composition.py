@@ -4,7 +4,7 @@ import _pictures
 import numpy as np
 from _arrays import failure
 from _releases import before
-from _trainlint import draw, is_known, surely, unknown
+from _trainlint import blame, draw, is_known, surely, unknown
 from albumentations.core.transforms_interface import TARGETS, BasicTransform, refuse_positional
 
 __all__ = [
@@ -161,9 +161,8 @@ class Compose(Sequential):
         if params is None:
             raise ValueError("bbox_params must be specified for bbox transformations")
         if any([field not in data for field in params.label_fields or ()]):
-            raise ValueError(
-                "Your 'label_fields' are not valid - them must have same names as params in dict"
-            )
+            text = "Your 'label_fields' are not valid - them must have same names as params in dict"
+            raise ValueError(blame(text, *params.label_fields))
         height, width = _pictures.size_of(_pictures.array_of(data["image"]))
         for box in data["bboxes"]:
             if params.label_fields is None and len(box) < 5:
@@ -171,6 +170,9 @@ class Compose(Sequential):
                     "Please specify 'label_fields' in 'bbox_params' or add labels to the end "
                     "of bbox because bboxes must have labels"
                 )
+            if surely(params.format == "yolo") and any([surely(not 0 < box[at] <= 1) for at in range(4)]):
+                text = "In YOLO format all coordinates must be float and in range (0, 1]"
+                raise ValueError(blame(text, params.format, box[0]))
             if surely(params.format in ("coco", "pascal_voc")):
                 _check_box(box, _corners(box, params.format, height, width))
 
