@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import _disk
-from _trainlint import blame, is_known, is_open_ended, record, surely
+from _trainlint import blame, is_known, kind_of, record, surely
 from _ultralytics import files
 
 # Some release accepts them, though its `default.yaml` does not list them.
@@ -18,12 +17,15 @@ translate warmup_bias_lr warmup_momentum weight_decay
 """.split()
 _WHOLE_NUMBERS = "close_mosaic epochs mask_ratio max_det nbs patience save_period seed workers".split()
 _SWITCHES = "cos_lr deterministic exist_ok plots rect save single_cls val verbose".split()
+# With their defaults.
+_CHOSEN_AUTOMATICALLY = {"lr0": 0.01, "momentum": 0.937}
 
 
-def defaults() -> Any:
+def _defaults() -> Any:
     """`None` if the library's list of them is not at hand."""
-    paths = [f"{files.library_folder()}/{folder}/default.yaml" for folder in ("cfg", "yolo/cfg")]
-    found = [path for path in paths if _disk.kind_of(path) == "file"]
+    root = files.library_folder()
+    paths = [f"{root}/{folder}/default.yaml" for folder in ("cfg", "yolo/cfg") if root is not None]
+    found = [path for path in paths if kind_of(path) == "file"]
     return files.read(found[0]) if found else None
 
 
@@ -33,7 +35,9 @@ def _check_value(key: str, value: Any) -> None:
         advice = f"Valid '{key}' types are int (i.e. '{key}=0') or float (i.e. '{key}=0.5')"
         raise TypeError(wrong_type + advice)
     if key in _FRACTIONS and not 0 <= value <= 1:
-        raise ValueError(f"'{key}={value}' is an invalid value. Valid '{key}' values are between 0.0 and 1.0.")
+        raise ValueError(
+            f"'{key}={value}' is an invalid value. Valid '{key}' values are between 0.0 and 1.0."
+        )
     if key in _WHOLE_NUMBERS and not (isinstance(value, (int, float)) and value % 1 == 0):
         raise TypeError(wrong_type + f"'{key}' must be an int (i.e. '{key}=8')")
     if key in _SWITCHES and not isinstance(value, bool):
@@ -50,7 +54,7 @@ def check_values(given: Any) -> None:
 
 
 def check(given: Any) -> None:
-    known = defaults()
+    known = _defaults()
     if known is not None:
         for key in given:
             if surely(key not in known) and surely(key not in _UNLISTED):
@@ -61,10 +65,10 @@ def check(given: Any) -> None:
 
 def note_ignored(given: Any) -> None:
     """The automatic optimizer chooses its own rate and momentum."""
-    known = defaults()
-    if known is None or is_open_ended(given) or not surely(given.get("optimizer", known["optimizer"]) == "auto"):
+    optimizer = given.get("optimizer", (_defaults() or {}).get("optimizer", "auto"))
+    if not surely(optimizer == "auto"):
         return
-    for key in ("lr0", "momentum"):
-        if surely(given.get(key, known[key]) != known[key]):
+    for key, default in _CHOSEN_AUTOMATICALLY.items():
+        if surely(given.get(key, default) != default):
             reason = "`optimizer` is `auto`, which chooses its own"
             record("ignored-setting", key=key, value=given[key], reason=reason, cause=given.get("optimizer"))

@@ -6,19 +6,19 @@ from typing import Any
 
 import _disk
 import yaml
-from _trainlint import blame, is_known, listing, package_folder, surely, unknown
+from _trainlint import blame, is_known, kind_of, listing, package_folder, surely, unknown
 
 # Where a bare name such as `coco8.yaml` can be found.
 _SHIPPED = ("cfg", "models", "datasets", "yolo/cfg")
 
 
 def library_folder() -> Any:
-    file = vars(sys.modules["ultralytics"]).get("__file__")
+    file: Any = vars(sys.modules["ultralytics"]).get("__file__")
     return os.path.dirname(file) if surely(isinstance(file, str)) else package_folder("ultralytics")
 
 
 def _ending_in(folder: str, tail: str) -> list[str]:
-    found = [f"{folder}/{tail}"] if surely(_disk.kind_of(f"{folder}/{tail}") == "file") else []
+    found = [f"{folder}/{tail}"] if surely(kind_of(f"{folder}/{tail}") == "file") else []
     inner = [f"{folder}/{name}" for name, kind in listing(folder) if kind == "folder"]
     return found + [path for below in inner for path in _ending_in(below, tail)]
 
@@ -31,8 +31,8 @@ def find(path: Any) -> Any:
         return path
     root = library_folder()
     if root is None:
-        return None if surely(not os.path.exists(path)) and "/" in path else unknown(str)
-    folders = [f"{root}/{name}" for name in _SHIPPED if _disk.kind_of(f"{root}/{name}") == "folder"]
+        return None if surely(not os.path.exists(path)) and os.path.isabs(path) else unknown(str)
+    folders = [f"{root}/{name}" for name in _SHIPPED if kind_of(f"{root}/{name}") == "folder"]
     found = [file for folder in folders for file in _ending_in(folder, path)]
     found += [file for file in (f"{root}/{path}", f"{root}/../{path}") if surely(os.path.isfile(file))]
     if found:

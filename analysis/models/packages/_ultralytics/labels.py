@@ -8,8 +8,7 @@ import os
 from typing import Any
 
 import _disk
-from _releases import at_least
-from _trainlint import is_known, lose, record, surely, unknown
+from _trainlint import is_known, lose, record, surely, unknown, version
 from _ultralytics import files
 from _ultralytics.data import as_list
 
@@ -53,10 +52,9 @@ def _images(sources: list[Any], split: str) -> Any:
     images: Any = []
     for source in sources:
         images = images + [it for it in _files_in(source) if it.rpartition(".")[2].lower() in _SUFFIXES]
-        if surely(len(images) == 0) or surely(_disk.kind(source) is None):
+        if surely(_disk.kind(source) is None) or (surely(len(images) == 0) and source == sources[-1]):
             error = FileNotFoundError(f"{split}: Error loading data from {source}")
-            if surely(_disk.kind(source) is None) or source is sources[-1]:
-                raise files.failure(error, "missing-file", [source])
+            raise files.failure(error, "missing-file", [source])
     return images
 
 
@@ -90,6 +88,12 @@ def _state(image: Any, count: Any, columns: Any) -> Any:
     return (_fault(text, count, columns) or "valid") if is_known(text) else "valid"
 
 
+def _needs_labels() -> bool:
+    """Releases before this one may only warn."""
+    release = [int(part) for part in (version("ultralytics") or "").split(".") if part.isdigit()]
+    return release >= [8, 4, 190]
+
+
 def _require_labels(images: list[Any], split: str, count: Any, columns: Any) -> None:
     states: dict[Any, Any] = {}
     for chunk in _chunks(images):
@@ -105,8 +109,7 @@ def _require_labels(images: list[Any], split: str, count: Any, columns: Any) -> 
         state, image = list(states.items())[0]
         text = f"No valid images found in {folder}.cache.\n  {image}: ignoring corrupt image/label: {state}"
         raise files.failure(RuntimeError(text), "bad-sample", [label_path(image)])
-    # Earlier releases only warn.
-    if len(states) == 1 and split == "train" and at_least("ultralytics", 8, 4):
+    if len(states) == 1 and split == "train" and _needs_labels():
         error = ValueError(f"{split}: No labels found in {folder}.cache.")
         raise files.failure(error, "missing-file", [label_path(images[0])])
 
@@ -115,27 +118,28 @@ def load_split(data: Any, split: str, task: Any, is_one_class: Any) -> Any:
     """Gives the number of images."""
     if not is_known(data) or not surely(data.get(split)):
         return unknown(int, 1)
-    sources = as_list(data[split])
+    sources = [_disk.absolute(source) for source in as_list(data[split])]
     images = _images(sources, split)
     if not is_known(images) or not is_known(len(images)):
         return unknown(int, 1)
-    if not surely(task in ("detect", "segment", "obb", "pose")) or "masks_dir" in data:
+    if surely(task in ("semantic", "depth")) or "masks_dir" in data:
         lose("the labels of this task are not read")
         return len(images)
     count = unknown(int) if not surely(not is_one_class) else data["nc"]
     for source in sources:
-        is_folder = surely(os.path.isdir(source))
+        if _disk.written(source) is not None:
+            continue
         record(
             "annotations",
             format="yolo",
-            path=os.path.dirname(label_path(f"{source}/x.jpg")) if is_folder else source,
+            path=os.path.dirname(label_path(f"{source}/x.jpg")) if surely(os.path.isdir(source)) else None,
             images=source,
             classes=list(data["names"].values()) if is_known(count) else None,
             class_count=count,
             split=split,
             framework="ultralytics",
-            task=task if "kpt_shape" not in data else "pose",
         )
     shape = data.get("kpt_shape")
-    _require_labels(images, split, count, 5 + shape[0] * shape[1] if shape and task == "pose" else None)
+    if is_known(task):
+        _require_labels(images, split, count, 5 + shape[0] * shape[1] if shape and task == "pose" else None)
     return len(images)

@@ -39,9 +39,11 @@ class YOLO:
 
         stage("model")
         description = layers.describe(path)
-        if is_known(description):
-            self.model = layers.build(description)
+        if not is_known(description):
+            self.task = self.task or unknown(str)
+            return
         self.task = self.task or layers.task_of(description)
+        self.model = layers.build(description, self.task)
 
     def _open(self, path: str) -> None:
         stage("model")
@@ -65,9 +67,7 @@ class YOLO:
         return check_det_dataset(given["data"], split=split)
 
     def _split(self, data: Any, split: str, given: Any) -> None:
-        is_pose = is_known(data) and "kpt_shape" in data
-        task = self.task if is_known(self.task) else "pose" if is_pose else "detect"
-        samples = labels.load_split(data, split, task, given.get("single_cls", False))
+        samples = labels.load_split(data, split, self.task, given.get("single_cls", False))
         record("dataset", role="training" if split == "train" else "validation", samples=samples)
 
     def train(self, trainer: Any = None, **given: Any) -> Any:

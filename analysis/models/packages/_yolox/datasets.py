@@ -10,6 +10,9 @@ from _trainlint import after_import, blame, is_known, record, run_file, stage, s
 
 _VOC_CLASSES = "yolox.data.datasets.voc_classes"
 
+# The annotations of so many images are followed. The rules for annotations read all of them.
+_FOLLOWED_IMAGES = 40
+
 
 class building:
     """The split whose loader is being built, and the `Exp` that builds it."""
@@ -19,6 +22,8 @@ class building:
 
 
 def _record(kind: str, path: Any, images: Any, **facts: Any) -> None:
+    if not surely(_disk.kind(path) == "file") or _disk.written(path) is not None:
+        return
     record(
         "annotations",
         format=kind,
@@ -54,17 +59,17 @@ def _describe_coco(dataset: Any) -> list[Any]:
 
 
 def _describe_voc(dataset: Any) -> list[Any]:
-    for pair in getattr(dataset, "image_set", []):
+    if not surely(hasattr(dataset, "image_set")) or not surely(hasattr(dataset, "target_transform")):
+        return []
+    transform = dataset.target_transform
+    classes = list(transform.class_to_ind) if is_a(transform, "AnnotationTransform") else None
+    for pair in dataset.image_set:
         if not surely(isinstance(pair, (tuple, list))) or not surely(len(pair) == 2):
             continue
         root = os.path.join(dataset.root, f"VOC{pair[0]}")
         path = os.path.join(root, "ImageSets", "Main", f"{pair[1]}.txt")
-        # A copy that is edited to read another layout has nothing there.
-        if surely(os.path.isfile(path)):
-            folder = _disk.absolute(os.path.join(root, "Annotations"))
-            classes = getattr(dataset, "_classes", None)
-            classes = list(classes) if surely(isinstance(classes, (str, tuple))) else classes
-            _record("voc", path, os.path.join(root, "JPEGImages"), classes=classes, annotation_folder=folder)
+        folder = _disk.absolute(os.path.join(root, "Annotations"))
+        _record("voc", path, os.path.join(root, "JPEGImages"), classes=classes, annotation_folder=folder)
     return [path for path in _disk.opened[-1:] if surely(path.endswith(".xml"))]
 
 
@@ -76,6 +81,27 @@ def _build_coco(original: Any, dataset: Any, *args: Any, **kwargs: Any) -> None:
 @amends("yolox.data.datasets.voc:VOCDetection.__init__")
 def _build_voc(original: Any, dataset: Any, *args: Any, **kwargs: Any) -> None:
     _built(original, dataset, args, kwargs, _describe_voc)
+
+
+@amends(
+    "yolox.data.datasets.coco:COCODataset.load_anno_from_ids",
+    "yolox.data.datasets.voc:VOCDetection.load_anno_from_ids",
+)
+def _load_annotation(original: Any, dataset: Any, key: Any) -> Any:
+    """A later image gets the boxes of the first, under its own name."""
+    followed = vars(dataset).setdefault("_followed", [])
+    if not surely(len(followed) >= _FOLLOWED_IMAGES):
+        entry = original(dataset, key)
+        followed.append(entry)
+        return entry
+    first = followed[0]
+    if "coco" not in vars(dataset):
+        return first
+    name = dataset.coco.imgs[key].get("file_name")
+    is_usual = surely(len(first) == 4) and surely(
+        first[3] == dataset.coco.imgs[dataset.ids[0]].get("file_name")
+    )
+    return (*first[:3], name) if is_usual and name else original(dataset, key)
 
 
 @amends("yolox.data.datasets.coco:COCODataset.load_image", "yolox.data.datasets.voc:VOCDetection.load_image")
@@ -149,7 +175,7 @@ class _Stream:
         _training.pass_started(feed, True)
         _training.pass_sized(feed, len(loader))
         with _training.fetching(feed):
-            _read_images(source_of(loader.dataset))
+            read_images(source_of(loader.dataset))
 
     def __iter__(self) -> Any:
         return self
@@ -168,7 +194,7 @@ class _Stream:
         return loader.collate_fn([self._samples[has_mosaic]] * size)
 
 
-def _read_images(dataset: Any) -> None:
+def read_images(dataset: Any) -> None:
     from torch.utils.data._survey import Survey
 
     if surely(hasattr(dataset, "load_image")):

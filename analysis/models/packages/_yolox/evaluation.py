@@ -3,8 +3,9 @@
 import os
 from typing import Any
 
-from _openmmlab.amending import amends, with_facts
+from _openmmlab.amending import amends, is_a, with_facts
 from _trainlint import import_module, is_known, stage, surely, unknown
+from _yolox.datasets import read_images
 
 _COCO = "yolox.evaluators.coco_evaluator:COCOEvaluator."
 _VOC = "yolox.evaluators.voc_evaluator:VOCEvaluator."
@@ -14,11 +15,19 @@ def _scores() -> tuple[Any, Any, Any]:
     return unknown(float, 0, 1, outcome=True), unknown(float, 0, 1, outcome=True), unknown(str)
 
 
+def _survey(loader: Any) -> None:
+    """Every sample is padded to one size, so the loader is spared its own look at each."""
+    if is_a(loader, "DataLoader") and is_a(loader.dataset, "COCODataset", "VOCDetection"):
+        read_images(loader.dataset)
+        loader._batches, loader._feed.samples = False, len(loader.dataset)
+
+
 @amends(_COCO + "evaluate", _VOC + "evaluate")
 def _evaluate(original: Any, evaluator: Any, *args: Any, **kwargs: Any) -> Any:
     """A later validation would show nothing new."""
     if "_results" not in vars(evaluator):
         before = stage("validation")
+        _survey(evaluator.dataloader)
         evaluator._results = original(evaluator, *args, **kwargs)
         stage(before)
     return evaluator._results

@@ -25,7 +25,7 @@ _PLAIN = (int, float, str, tuple, list)
 class _Settings:
     """What the constructors of an `Exp` assign after YOLOX's own has set the defaults."""
 
-    def __init__(self, defaults: list[str]) -> None:
+    def __init__(self, defaults: dict[str, Any]) -> None:
         self.defaults = defaults
         self.is_open = True
         self.places: dict[str, Any] = {}
@@ -41,6 +41,13 @@ class _Settings:
 _settings: dict[int, _Settings] = {}
 # The first assignment to each `Exp` whose defaults have not been set.
 _without_defaults: dict[int, Any] = {}
+
+
+def is_default(exp: Any, name: str) -> bool:
+    settings = _settings.get(id(exp))
+    if settings is None or name in settings.places:
+        return False
+    return surely(getattr(exp, name) == settings.defaults.get(name))
 
 
 def _set(exp: Any, name: Any, value: Any) -> None:
@@ -72,7 +79,7 @@ def _get(exp: Any, name: str) -> Any:
 @amends("yolox.exp.yolox_base:Exp.__init__")
 def _note_defaults(original: Any, exp: Any, *args: Any, **kwargs: Any) -> None:
     original(exp, *args, **kwargs)
-    _settings[id(exp)] = _Settings(list(vars(exp)))
+    _settings[id(exp)] = _Settings(dict(vars(exp)))
 
 
 @amends("yolox.exp.build:get_exp_by_file")

@@ -6,6 +6,7 @@ from _openmmlab.amending import amends, is_a, skip, with_facts
 from _training.state import run
 from _trainlint import call_at, is_known, lose, record, stage, surely, unknown
 from _yolox.datasets import building, source_of, used_labels
+from _yolox.experiments import is_default
 
 _TRAINER = "yolox.core.trainer:Trainer."
 # The input gets a new random size after every so many steps.
@@ -62,9 +63,15 @@ def _check_labels(trainer: Any) -> None:
 
 
 def _check_mosaic(trainer: Any) -> None:
+    """A run that is shortened may end up wholly within the last epochs, which have no mosaic."""
     exp = trainer.exp
-    if surely(exp.no_aug_epochs > exp.max_epoch) and surely(trainer.start_epoch == 0):
-        reason = f"the last {exp.no_aug_epochs} epochs go without it, and there are only {exp.max_epoch}"
+    if not is_default(exp, "no_aug_epochs") or not surely(getattr(exp, "mosaic_prob", 0) > 0):
+        return
+    if surely(exp.no_aug_epochs >= exp.max_epoch):
+        reason = (
+            f"`no_aug_epochs` is left at {exp.no_aug_epochs}, which turns mosaic off "
+            f"for all {exp.max_epoch} epochs"
+        )
         record("ignored-setting", key="mosaic_prob", value=exp.max_epoch, reason=reason)
 
 

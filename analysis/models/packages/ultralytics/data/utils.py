@@ -1,3 +1,4 @@
+import os
 from typing import Any
 
 from _ultralytics.data import check_det_dataset
@@ -7,4 +8,4 @@ __all__ = ["check_det_dataset", "img2label_paths"]
 
 
 def img2label_paths(img_paths: Any) -> list[str]:
-    return [label_path(str(path)) for path in img_paths]
+    return [label_path(str(path).replace(os.sep, "/")).replace("/", os.sep) for path in img_paths]

@@ -3,3 +3,4 @@
 from _trainlint import inert
 
 LOGGER = inert()
+SAFE_LOAD = False

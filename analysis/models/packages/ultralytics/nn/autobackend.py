@@ -1,0 +1,1 @@
+"""It runs exported models, and would import every runtime. All of it is unknown."""

@@ -1,0 +1,4 @@
+train: images/train
+val: images/val
+nc: 3
+names: [bolt, nut]

@@ -1,0 +1,2 @@
+train: images/train
+val: images/val

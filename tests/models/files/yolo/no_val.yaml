@@ -1,0 +1,3 @@
+train: images/train
+valid: images/val
+nc: 2

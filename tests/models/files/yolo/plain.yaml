@@ -1,0 +1,4 @@
+train: images/train
+val: images/val
+nc: 2
+names: [bolt, nut]
