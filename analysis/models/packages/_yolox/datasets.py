@@ -5,7 +5,7 @@ from typing import Any
 
 import _disk
 import _training
-from _openmmlab.amending import amends, is_a
+from _openmmlab.amending import amends, is_a, with_facts
 from _trainlint import after_import, blame, is_known, record, run_file, stage, start_folder, surely
 
 _VOC_CLASSES = "yolox.data.datasets.voc_classes"
@@ -109,8 +109,9 @@ def _load_image(original: Any, dataset: Any, index: Any) -> Any:
     try:
         return original(dataset, index)
     except AssertionError as error:
-        vars(error)["_facts"] = {"rule": "missing-file", "paths": _missing_image(dataset, index)}
-        raise
+        root = dataset.data_dir if is_a(dataset, "COCODataset") else dataset.root
+        notes = [[root, "the images are looked for under this folder"]]
+        raise with_facts(error, rule="missing-file", paths=_missing_image(dataset, index), notes=notes)
 
 
 def _missing_image(dataset: Any, index: Any) -> list[Any]:

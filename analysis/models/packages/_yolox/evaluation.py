@@ -74,7 +74,11 @@ def _score_voc(original: Any, evaluator: Any, *args: Any) -> Any:
     parse = import_module("yolox.evaluators.voc_eval").parse_rec
     survey = Survey(lambda at: _parse(parse, dataset._annopath % dataset.ids[at]), len(dataset), False)
     if survey.failures:
-        raise survey.first_failure()[1]
+        error = survey.first_failure()[1]
+        error._facts["when"] = (
+            "where each object must have `pose`, `truncated`, `difficult` and whole numbers"
+        )
+        raise error
     return _scores()
 
 

@@ -31,6 +31,10 @@ def _launch(original: Any, main: Any, *machines: Any, args: Any = (), **options:
     try:
         call_at(places, main, *args)
     except Exception as error:
+        facts = vars(error).get("_facts", {})
+        if facts.get("rule") == "shape-mismatch":
+            # Whatever the library builds has the place of the class, which tells nothing.
+            facts["notes"] = [note for note in facts.get("notes", []) if not surely(note[0] in places)]
         # A slip in code is reported where it happens, and any other at the setting that leads to it.
         is_slip = isinstance(error, (AttributeError, NameError, TypeError))
         raise with_facts(error, is_configured=not is_slip) from None
