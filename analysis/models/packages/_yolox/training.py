@@ -24,6 +24,13 @@ def _of_the_machine(original: Any) -> Any:
     return unknown(int, 1)
 
 
+def _odd_sizes(exp: Any) -> list[Any]:
+    """The neck joins maps of strides up to 32, which fit only if no size was rounded."""
+    name = "test_size" if stage() == "validation" else "input_size"
+    odd = [size for size in getattr(exp, name, ()) if surely(size % 32 != 0)]
+    return [[size, f"`{name}` is not a multiple of 32"] for size in odd[:1]]
+
+
 @amends("yolox.core:launch")
 def _launch(original: Any, main: Any, *machines: Any, args: Any = (), **options: Any) -> None:
     """One process stands for all, and takes the whole batch."""
@@ -33,8 +40,7 @@ def _launch(original: Any, main: Any, *machines: Any, args: Any = (), **options:
     except Exception as error:
         facts = vars(error).get("_facts", {})
         if facts.get("rule") == "shape-mismatch":
-            # Whatever the library builds has the place of the class, which tells nothing.
-            facts["notes"] = [note for note in facts.get("notes", []) if not surely(note[0] in places)]
+            facts["notes"] = [*_odd_sizes(building.exp), *facts.get("notes", [])]
         # A slip in code is reported where it happens, and any other at the setting that leads to it.
         is_slip = isinstance(error, (AttributeError, NameError, TypeError))
         raise with_facts(error, is_configured=not is_slip) from None
