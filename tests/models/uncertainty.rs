@@ -113,6 +113,19 @@ fn what_never_ends_is_a_gap() {
 }
 
 #[test]
+fn a_program_cannot_break_the_interpreter() {
+    assert_outcomes(&[
+        ("class A:\n    def __iter__(self):\n        return A()\nfor x in A():\n    pass", ""),
+        (
+            "class A:\n    def __index__(self):\n        items.clear()\n        return 1\nitems = [1, 2]\nprint(items[A():])",
+            "[2]",
+        ),
+        ("x = [1]\nfor _ in range(100000):\n    x = map(abs, x)\nprint(len(list(x)))", "?"),
+        ("x = []\nx.append(x)\nprint(x == [x], len(x))", "True 1"),
+    ]);
+}
+
+#[test]
 fn an_exception_leads_to_the_literals_in_its_message() {
     let trace = follow(
         "width = 16\nunrelated = 3\ndef check(n):\n    raise ValueError(f'got {n}')\ncheck(width * 2)",

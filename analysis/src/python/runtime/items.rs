@@ -168,7 +168,8 @@ impl Vm {
         if let Some(whole) = value.as_int() {
             return Ok(Some(whole));
         }
-        if let Some(whole) = self.call_special(value, "__index__", [])? {
+        // It must not change the list whose length has been measured.
+        if let Some(whole) = self.rehearse(|vm| vm.call_special(value, "__index__", [])).0? {
             return Ok(whole.as_int());
         }
         if value.as_unknown().is_some() || self.may_support(value, "__index__") {

@@ -145,7 +145,7 @@ fn passing(first: &Value, step: i64, count: f64) -> Value {
 /// How many items a range of known integers has.
 pub(super) fn range_length([start, stop, step]: &[Value; 3]) -> Option<u64> {
     let [start, stop, step] = [start.as_int()?, stop.as_int()?, step.as_int()?].map(i128::from);
-    Some((stop - start + step - step.signum()).checked_div(step)?.max(0) as u64)
+    Some((stop - start + step - step.signum()).checked_div(step)?.clamp(0, i64::MAX.into()) as u64)
 }
 
 /// What a further item of an open-ended list is like, going by one that it has.
@@ -211,7 +211,10 @@ impl Vm {
                     Ok(Iter::Object(iterator).shared())
                 }
                 Kind::Object(_) if iterator.is(value) => self.iterate(&Value::unknown()),
-                _ => self.iterate(&iterator),
+                _ => {
+                    let endless = Iter::Endless { first: None, later: Value::unknown() }.shared();
+                    self.nested(endless, |vm| vm.iterate(&iterator))
+                }
             };
         }
         if self.special(value, "__getitem__").is_some() {
@@ -236,7 +239,12 @@ impl Vm {
     pub(super) fn stand_in(&mut self, source: &Source, count: u64) -> Outcome<Next> {
         // Python code may run meanwhile, and reach this iterator.
         let mut iter = source.replace(Iter::Finished);
-        let next = self.take(&mut iter, count);
+        let next = match iter {
+            Iter::Enumerate { .. } | Iter::Zip(_) | Iter::Map { .. } => self
+                .nested(None, |vm| vm.take(&mut iter, count).map(Some))
+                .map(|next| next.unwrap_or_else(|| Next::More(Value::unknown()))),
+            _ => self.take(&mut iter, count),
+        };
         source.replace(iter);
         next
     }
@@ -330,6 +338,7 @@ impl Vm {
         }
         let (source, result) = (self.iterate(value)?, List::new());
         self.repeat(&mut Frame::detached(self), &source, &mut |vm, _, item| {
+            vm.steps += 3;
             vm.edit(&result).items.push(item);
             Ok(Flow::Next)
         })?;

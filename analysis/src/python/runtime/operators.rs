@@ -180,7 +180,7 @@ impl Vm {
         if times.is_some() && count.is_none() {
             self.lose("this makes a list or a text that is too long to follow");
         }
-        self.spend(count.unwrap_or(1) * length)?;
+        self.spend(2 * count.unwrap_or(1) * length)?;
         Ok(match (value.as_sequence(), value.as_str(), count) {
             (Some(list), _, Some(count)) => {
                 let list = list.read();
