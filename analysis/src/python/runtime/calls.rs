@@ -212,6 +212,7 @@ impl Vm {
                 self.call_with(&function, None, arguments)
             }
             _ => {
+                self.objects_called += 1;
                 let method = match self.special(callee, "__call__") {
                     Some(method) if matches!(method.kind, Kind::Function(_)) => {
                         return self.call_with(&method, Some(callee.clone()), arguments);

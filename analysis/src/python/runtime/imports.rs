@@ -164,7 +164,7 @@ impl Vm {
             Some(answer) => return answer.map(Some),
             None => {}
         }
-        if !module.is_package || name.starts_with("__") {
+        if !module.is_package || name.is_empty() || name.starts_with("__") {
             return Ok(None);
         }
         self.find_module(&format!("{}.{}", module.name, &***name))
@@ -254,18 +254,23 @@ impl Vm {
     }
 
     pub(super) fn imported_name(&mut self, module: &Value, path: &str, name: &Rc<Text>) -> Outcome<Value> {
-        match (self.find_attribute(module, name)?, &module.kind) {
+        let refusal = |vm: &mut Self| {
+            vm.error("ImportError", format!("cannot import name '{}' from '{path}'", &***name), &[])
+        };
+        let Some(found) = Self::catching("AttributeError", self.find_attribute(module, name))? else {
+            return Err(refusal(self));
+        };
+        match (found, &module.kind) {
             (Some(value), _) => Ok(value),
+            (None, Kind::Module(it)) if it.get("__others__").is_some() && !self.may_have(module, name) => {
+                Err(refusal(self))
+            }
             // A package's missing module may be compiled, or left out of the repository.
             (None, Kind::Module(it)) if it.provenance != Provenance::Own || it.is_package => {
                 Ok(Unknown::named(Of::Anything, format!("{path}.{}", &***name)).into())
             }
             (None, _) if self.may_have(module, name) => self.missing_attribute(module, name),
-            (None, _) => Err(self.error(
-                "ImportError",
-                format!("cannot import name '{}' from '{path}'", &***name),
-                &[],
-            )),
+            (None, _) => Err(refusal(self)),
         }
     }
 

@@ -18,7 +18,7 @@ use super::{Iter, Of, Outcome, Unknown, Value, Vm};
 /// A loop of training steps is followed whole if that takes no more steps than this.
 const TRAINING_BUDGET: u64 = 300_000;
 /// Any other loop is followed until it has had the steps and the rounds of one of these.
-const PLAIN_BUDGETS: [(u64, u64); 2] = [(8_000_000, 64), (30_000_000, 3)];
+const PLAIN_BUDGETS: [(u64, u64); 2] = [(6_000_000, 64), (30_000_000, 3)];
 /// A run that would pass this many steps gives up exact counters, and follows fewer rounds.
 const HASTE: u64 = 20_000_000;
 /// A list that would grow longer than this becomes open-ended instead.
@@ -51,7 +51,7 @@ struct Counter {
 impl Vm {
     /// Gives [`Flow::Next`] if the items ran out.
     pub(super) fn repeat(&mut self, frame: &mut Frame, source: &Source, round: &mut Round) -> Outcome<Flow> {
-        let (start, site) = (self.steps, self.site);
+        let (start, site, objects_called) = (self.steps, self.site, self.objects_called);
         let mut training_rounds = 0;
         for done in 1.. {
             let (before, ticks) = (self.steps, self.ticks);
@@ -71,6 +71,14 @@ impl Vm {
                 Next::Done => break,
             }
             let (spent, cost) = (self.steps - start, self.steps - before);
+            // A loop over layers calls them, and needs every round. One over the samples of a batch does not.
+            let is_hurried =
+                self.steps > HASTE / 2 && self.ticks > 0 && self.objects_called == objects_called;
+            if is_hurried && !self.provenance(site).is_ours() && is_costly_range(source, cost) {
+                self.site = site;
+                go_on!(self.leave_out(frame, source, round)?);
+                continue;
+            }
             if self.ticks == ticks && spent < TRAINING_BUDGET && !frame.may_have_broken {
                 continue;
             }
@@ -262,6 +270,10 @@ impl Vm {
         (0..times).for_each(|_| items.extend_from_within(length - growth..length));
         Ok(())
     }
+}
+
+fn is_costly_range(source: &Source, cost: u64) -> bool {
+    matches!(*source.borrow(), Iter::Range { left: left @ 5.., .. } if cost >= 1000 && cost.saturating_mul(left) > TRAINING_BUDGET / 4)
 }
 
 /// By how much an integer has moved, if both of its bounds have moved alike.

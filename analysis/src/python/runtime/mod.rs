@@ -107,6 +107,8 @@ pub(crate) struct Vm {
     pub steps: u64,
     /// The steps of training or validation so far.
     ticks: u64,
+    /// How many objects have been called, as layers are.
+    objects_called: u64,
     /// The host's own number for the part of the program that is running.
     pub stage: usize,
     pub gaps: Vec<Gap>,
@@ -145,6 +147,7 @@ impl Vm {
             invented: [Value::unknown(), Value::NONE],
             steps: 0,
             ticks: 0,
+            objects_called: 0,
             stage: 0,
             gaps: Vec::new(),
             entered: FxHashSet::default(),
