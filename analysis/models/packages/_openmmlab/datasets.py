@@ -9,6 +9,9 @@ from _trainlint import call_at, is_known, package_folder, record, surely
 
 _BASE = "mmengine.dataset.base_dataset:"
 
+_READERS = ("BaseCocoStyleDataset", "CocoDataset", "CustomDataset", "XMLDataset")
+_READING = ("load_data_list", "parse_data_info", "load_annotations", "_load_annotations", "_parse_ann_info")
+
 
 class building:
     """The split whose loader is being built, and the model that it is for."""
@@ -49,9 +52,21 @@ def head_classes() -> Any:
     return counts[-1] if counts else None
 
 
+def _reads_in_its_own_way(dataset: Any) -> bool:
+    """Whether a class below the framework's own changes what the annotation file must hold."""
+    for kind in type(dataset).__mro__:
+        if kind.__name__ in _READERS:
+            break
+        if any([surely(name in vars(kind)) for name in _READING]):
+            return True
+    return False
+
+
 def _record(dataset: Any, images: Any, classes: Any, split: Any) -> None:
     kind = _format(dataset)
-    if kind is None:
+    if kind is None or _reads_in_its_own_way(dataset):
+        return
+    if surely(isinstance(dataset.ann_file, str)) and not surely(_disk.written(dataset.ann_file) is None):
         return
     framework = [
         it.__module__.partition(".")[0] for it in type(dataset).__mro__[:-1] if it.__module__[:2] == "mm"
@@ -65,7 +80,7 @@ def _record(dataset: Any, images: Any, classes: Any, split: Any) -> None:
         "annotations",
         format=kind,
         path=_absolute(images if kind == "folders" else dataset.ann_file),
-        images=_absolute(images),
+        images=_absolute(images) if _absolute(images) is not None and is_known(_disk.kind(images)) else None,
         classes=[classes] if surely(isinstance(classes, str)) else classes,
         class_count=head_classes(),
         split=split,
@@ -79,7 +94,11 @@ def built_in_mmcv(dataset: Any) -> None:
         _record(dataset, dataset.img_prefix, dataset.CLASSES, "val" if surely(dataset.test_mode) else "train")
 
 
-@amends(_BASE + "BaseDataset.full_init")
+@amends(
+    _BASE + "BaseDataset.full_init",
+    "mmdet.datasets.base_det_dataset:BaseDetDataset.full_init",
+    "mmyolo.datasets.yolov5_coco:BatchShapePolicyDataset.full_init",
+)
 def _full_init(original: Any, dataset: Any) -> None:
     if surely(not dataset._fully_initialized) and surely(isinstance(dataset.data_prefix, dict)):
         folders = dataset.data_prefix
