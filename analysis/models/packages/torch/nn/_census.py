@@ -62,7 +62,7 @@ def _is_free(container: Any) -> bool:
 
 def _unpacked(arguments: Any) -> Any:
     """A detector is given a list of images."""
-    first = arguments[0] if arguments else None
+    first: Any = arguments[0] if arguments else None
     return [*arguments, *first[:1]] if surely(isinstance(first, (list, tuple))) else arguments
 
 
@@ -88,7 +88,7 @@ def _is_model(module: Any) -> bool:
         return False
     if surely(id(module) in _calls):
         return True
-    if _is_plain(module) and not module._modules:
+    if module._is_doubtful or (_is_plain(module) and not module._modules):
         return False
     return all([root(part) is module for _, part in module._walk("")[0]])
 

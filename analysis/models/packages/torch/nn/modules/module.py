@@ -44,7 +44,7 @@ class Module(Registry):
             cls.__others__ = cls.__dict__.get("__others__", "__constants__")
             exact(cls)
         elif surely(type(cls.__dict__.get("forward")).__name__ == "function"):
-            cls.forward = _Forward(cls.__dict__["forward"])  # type: ignore[method-assign]
+            cls.forward = _Forward(cls.__dict__["forward"])  # type: ignore[assignment]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if surely(len(args) > 0):
