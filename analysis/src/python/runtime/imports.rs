@@ -87,7 +87,9 @@ impl Vm {
         let result =
             code.tree.body.iter().try_for_each(|&stmt| match self.statement(&mut frame, code, stmt) {
                 // A library that is installed can be imported, so the fault is ours.
-                Err(stop @ Stop::Raise(_)) if code.provenance != Provenance::Own => {
+                Err(stop @ Stop::Raise(_))
+                    if code.provenance != Provenance::Own && module.name != "__main__" =>
+                {
                     self.note_accident(&stop);
                     module.variables.unshared().is_open = true;
                     Ok(())
