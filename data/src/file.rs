@@ -25,6 +25,11 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     fs::read(path)
 }
 
+/// Reads a regular file as UTF-8, without a byte order mark. Other bytes become replacement characters.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&read(path)?).trim_start_matches('\u{feff}').to_owned())
+}
+
 /// The error for a file that the library of its format would refuse too.
 pub(crate) fn damaged(reason: impl ToString) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, reason.to_string())

@@ -1,5 +1,6 @@
 //! What data files hold. This crate knows no config and no rule.
 
+pub mod annotations;
 pub mod arrays;
 pub mod checkpoints;
 pub mod file;

@@ -3,6 +3,7 @@
 //! Rules are written against the `engine`, which knows none of them. The `catalog` lists them, and `check`
 //! runs them.
 
+pub mod annotations;
 mod catalog;
 mod check;
 pub mod crashes;

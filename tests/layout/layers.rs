@@ -11,11 +11,14 @@ use super::repository;
 
 /// Each folder, with its modules from the lowest up.
 const LAYERS: [(&str, &str); 5] = [
-    ("data/src", "file images arrays checkpoints tables xml"),
+    ("data/src", "file images arrays checkpoints tables xml annotations"),
     ("analysis/src", "words source workspace python config frameworks run"),
     ("analysis/src/python", "syntax parsed hooks index value semantic eval runtime"),
     ("analysis/src/frameworks", "torch openmmlab stock"),
-    ("rules/src", "wording spelling engine catalog settings suppress check preflight crashes reference"),
+    (
+        "rules/src",
+        "wording spelling engine catalog settings suppress check annotations preflight crashes reference",
+    ),
 ];
 
 /// The files that may reach upwards: the one door to library knowledge, and a released path's re-export.

@@ -1,5 +1,6 @@
 //! Every rule, grouped by subject. Each subject lists its own.
 
+mod annotations;
 pub(crate) mod configs;
 mod exceptions;
 pub(crate) mod files;
@@ -24,6 +25,7 @@ const SUBJECTS: &[&[&Rule]] = &[
     scores::RULES,
     options::RULES,
     masks::RULES,
+    annotations::RULES,
     files::RULES,
     exceptions::RULES,
 ];

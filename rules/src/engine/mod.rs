@@ -1,5 +1,6 @@
 //! What a rule is, what it is given, and what it gives back. Nothing here knows a particular rule.
 
+pub(crate) mod annotations;
 pub(crate) mod cause;
 pub(crate) mod code;
 pub(crate) mod config;

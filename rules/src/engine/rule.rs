@@ -7,7 +7,7 @@ use trainlint_analysis::source::Source;
 use trainlint_analysis::workspace::Reader;
 
 use crate::engine::finding::{Finding, Severity};
-use crate::engine::{code, config, masks, run};
+use crate::engine::{annotations, code, config, masks, run};
 
 /// The language of pages and explanations. One-line messages stay English, so that they can be searched for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +39,7 @@ pub struct Rule {
     /// The level of its findings, unless one says otherwise.
     pub severity: Severity,
     pages: [&'static str; 2],
+    pub(crate) annotations: Option<annotations::Check>,
     pub(crate) code: Option<code::Check>,
     pub(crate) config: Option<config::Check>,
     pub(crate) masks: Option<masks::Check>,
@@ -70,6 +71,7 @@ impl Rule {
             name,
             severity,
             pages,
+            annotations: None,
             code: None,
             config: None,
             masks: None,
@@ -129,8 +131,13 @@ impl Rule {
         Self { run: Some(check), ..self }
     }
 
+    /// Runs `check` on the annotation files that a run reads, and on those that `labels` is given.
+    pub(crate) const fn on_annotations(self, check: annotations::Check) -> Self {
+        Self { annotations: Some(check), ..self }
+    }
+
     pub fn runs_on_traces(&self) -> bool {
-        self.run.is_some()
+        self.run.is_some() || self.annotations.is_some()
     }
 
     /// The whole page, in Markdown.

@@ -6,7 +6,7 @@ use trainlint_analysis::TextRange;
 use trainlint_analysis::run::{Gap, Launch, Word};
 use trainlint_analysis::source::{Location, Source};
 
-use super::{RunFinding, Subject, from_files};
+use super::{RunFinding, Subject, annotations, from_files};
 use crate::catalog::files::partly_analysed;
 use crate::engine::ignores::Ignores;
 use crate::engine::run::Context;
@@ -22,7 +22,11 @@ pub(super) fn of(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
     for &(launch, trace) in &subject.runs {
         let context = Context { launch, trace, reader: subject.reader };
         let found = all_rules().filter_map(|rule| rule.run).flat_map(|check| check(&context));
-        reports.extend(found.map(|report| completed(report, launch)));
+        let mut found = Vec::from_iter(found);
+        if !subject.options.no_data {
+            annotations::add(&context, &mut found);
+        }
+        reports.extend(found.into_iter().map(|report| completed(report, launch)));
     }
     let mut of_files = from_files::of_code(subject)?;
     // An ignored finding of the trace must not come back as that of a file.
@@ -36,6 +40,8 @@ pub(super) fn of(subject: &Subject) -> Result<Vec<RunFinding>, SettingsError> {
             subject.options.overrides.settings_for(subject.reader, report.finding.location.path())?;
         let is_same = |other: &RunFinding| {
             (other.finding.rule, &other.finding.location) == (report.finding.rule, &report.finding.location)
+                // One file of annotations may have faults of several kinds.
+                && (report.finding.rule.annotations.is_none() || other.finding.message == report.finding.message)
         };
         if !findings.iter().any(is_same) && !is_silenced(&report.finding) {
             findings.extend(

@@ -1,5 +1,6 @@
 //! Follows the runs of one command, and judges them.
 
+mod annotations;
 mod findings;
 mod from_files;
 mod stages;

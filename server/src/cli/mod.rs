@@ -43,7 +43,7 @@ enum Command {
     Explain(explain::Args),
     /// Print configs with their bases merged in, or say where one value was set
     Resolve(resolve::Args),
-    /// Check the mask files of a segmentation dataset
+    /// Check the masks or the box annotations of a dataset
     Labels(labels::Args),
     /// List the rules and crashes, or print the page of one
     Rule(rule::Args),

@@ -1,5 +1,6 @@
 //! `trainlint labels`
 
+mod annotations;
 mod config;
 mod folder;
 

@@ -3,7 +3,7 @@ from collections import defaultdict
 from typing import Any
 
 import _disk
-from _trainlint import exact, is_known, is_open_ended, surely, unknown, version
+from _trainlint import exact, is_known, is_open_ended, record, surely, unknown, version
 from pycocotools import mask as maskUtils
 
 # More would use up the steps that a run may take.
@@ -35,7 +35,14 @@ class COCO:
             self._paths = [_disk.absolute(annotation_file)]
         if not isinstance(self.dataset, dict):
             raise self._fault(AssertionError(f"annotation file format {type(self.dataset)} not supported"))
+        self._record()
         self.createIndex()
+
+    def _record(self, **facts: Any) -> None:
+        """Has the file checked, unless the run has written another in its place."""
+        for path in self._paths:
+            if is_known(path) and _disk.written(path) is None:
+                record("annotations", format="coco", path=path, **facts)
 
     def _fault(self, error: Any) -> Any:
         error._facts = {"rule": "bad-sample", "paths": self._paths}
@@ -84,6 +91,8 @@ class COCO:
     def getCatIds(self, catNms: Any = (), supNms: Any = (), catIds: Any = ()) -> Any:
         if not is_known(self.dataset) or not _is_settled(_ids(catNms), _ids(supNms), _ids(catIds)):
             return unknown()
+        if isinstance(catNms, (list, tuple)) and len(catNms) > 0:
+            self._record(classes=catNms)
         found = self._field(self.dataset, "categories")
         for key, wanted in (("name", _ids(catNms)), ("supercategory", _ids(supNms)), ("id", _ids(catIds))):
             if len(wanted) > 0:

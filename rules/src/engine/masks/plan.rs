@@ -128,7 +128,7 @@ pub enum NoMasks {
 
 /// The files under `folder` whose names do not start with a dot, in order, following links.
 /// What cannot be listed is told in `notes`.
-pub(super) fn files_under(folder: &Path, enter_hidden: bool, notes: &mut Vec<String>) -> Vec<PathBuf> {
+pub(crate) fn files_under(folder: &Path, enter_hidden: bool, notes: &mut Vec<String>) -> Vec<PathBuf> {
     let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| {
         let is_hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
         !is_hidden || (enter_hidden && entry.file_type().is_dir())

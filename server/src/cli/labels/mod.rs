@@ -1,5 +1,6 @@
 //! `trainlint labels`
 
+mod annotations;
 mod target;
 mod text;
 
@@ -14,7 +15,7 @@ use clap::builder::RangedU64ValueParser;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use trainlint_analysis::workspace::{Disk, Reader};
-use trainlint_rules::masks::{MAX_CLASSES, Options, Plan, ScanReport};
+use trainlint_rules::masks::{Fault, MAX_CLASSES, Options, Plan, ScanReport};
 use trainlint_rules::settings::{Overrides, Selector, Settings};
 use trainlint_rules::{Lang, Severity};
 
@@ -27,10 +28,10 @@ use super::{Outcome, paths};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// One mmsegmentation config, or any number of mask folders and mask files
+    /// One mmsegmentation config, or any number of mask folders, mask files, COCO files, VOC folders and YOLO folders
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// The number of classes, background included. Needed unless a config gives it
+    /// The number of classes, background included. Needed for masks, unless a config gives it
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_CLASSES as u64))]
     num_classes: Option<usize>,
     /// The value that the loss ignores [default: the config's, or 255]
@@ -71,23 +72,38 @@ pub fn run(args: &Args, lang: Lang) -> anyhow::Result<Outcome> {
     let overrides = Overrides { ignore: Selector::rules(&args.ignore), ..Overrides::default() };
     let settings = overrides.settings_for(&reader, &file).map_err(|error| settings_error(&error))?;
 
-    let mut report = scan(&plan(args, &reader, &target, &settings)?)?;
-    report.faults.retain(|fault| settings.is_enabled_in(fault.rule, &file));
-    for fault in &mut report.faults {
-        fault.severity = settings.severity_of(fault.rule).unwrap_or(fault.severity);
-    }
+    let admit = |faults: &mut Vec<Fault>, notes: &[String]| -> std::io::Result<Outcome> {
+        faults.retain(|fault| settings.is_enabled_in(fault.rule, &file));
+        for fault in faults.iter_mut() {
+            fault.severity = settings.severity_of(fault.rule).unwrap_or(fault.severity);
+        }
+        for note in notes {
+            writeln!(anstream::stderr(), "note: {}", printable(note))?;
+        }
+        let fails = faults.iter().any(|fault| fault.severity >= settings.fail_on);
+        Ok(if fails { Outcome::Failure } else { Outcome::Success })
+    };
 
-    for note in &report.notes {
-        writeln!(anstream::stderr(), "note: {}", printable(note))?;
-    }
     let mut out = BufWriter::new(anstream::stdout().lock());
-    match args.output_format {
-        Format::Full => text::write(&mut out, &report, lang)?,
-        Format::Json => write_json(&mut out, &JsonReport::new(&report, lang))?,
+    let outcome;
+    if let Target::Files(paths) = &target
+        && let Some(mut report) = trainlint_rules::annotations::scan(paths, args.num_classes)
+    {
+        outcome = admit(&mut report.faults, &report.notes)?;
+        match args.output_format {
+            Format::Full => annotations::write(&mut out, &report, lang)?,
+            Format::Json => write_json(&mut out, &annotations::JsonReport::new(&report, lang))?,
+        }
+    } else {
+        let mut report = scan(&plan(args, &reader, &target, &settings)?)?;
+        outcome = admit(&mut report.faults, &report.notes)?;
+        match args.output_format {
+            Format::Full => text::write(&mut out, &report, lang)?,
+            Format::Json => write_json(&mut out, &JsonReport::new(&report, lang))?,
+        }
     }
     out.flush()?;
-    let fails = report.faults.iter().any(|fault| fault.severity >= settings.fail_on);
-    Ok(if fails { Outcome::Failure } else { Outcome::Success })
+    Ok(outcome)
 }
 
 fn plan(args: &Args, reader: &Reader, target: &Target, settings: &Settings) -> anyhow::Result<Plan> {
@@ -107,7 +123,7 @@ fn plan(args: &Args, reader: &Reader, target: &Target, settings: &Settings) -> a
     };
     let plan = match target {
         Target::Config(path) => Plan::for_config(reader, path, settings, &options),
-        Target::Masks(paths) => Plan::for_paths(paths, &options),
+        Target::Files(paths) => Plan::for_paths(paths, &options),
     };
     plan.map_err(|error| anyhow!(printable_lines(&error.to_string())))
 }
@@ -149,20 +165,27 @@ struct JsonFault<'r> {
     paths: Vec<String>,
 }
 
-impl<'r> JsonReport<'r> {
-    fn new(report: &'r ScanReport, lang: Lang) -> Self {
-        let findings = report.faults.iter().map(|fault| JsonFault {
+impl<'r> JsonFault<'r> {
+    fn new(fault: &'r Fault, lang: Lang) -> Self {
+        let mut paths = Vec::from_iter(fault.files.iter().map(|file| paths::display(&file.path)));
+        paths.dedup();
+        Self {
             rule: fault.rule.name,
             severity: fault.severity,
             message: fault.message(Lang::English),
             reason: fault.reason.get(lang),
             remedy: fault.remedy.get(lang),
-            paths: fault.files.iter().map(|file| paths::display(&file.path)).collect(),
-        });
+            paths,
+        }
+    }
+}
+
+impl<'r> JsonReport<'r> {
+    fn new(report: &'r ScanReport, lang: Lang) -> Self {
         Self {
             masks: report.masks,
             pixels: &report.pixels,
-            findings: findings.collect(),
+            findings: report.faults.iter().map(|fault| JsonFault::new(fault, lang)).collect(),
             notes: &report.notes,
         }
     }

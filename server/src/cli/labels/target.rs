@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use trainlint_analysis::config::is_loadable;
+use trainlint_rules::annotations;
 
 use crate::cli::paths;
 use crate::cli::terminal::printable;
@@ -11,8 +12,8 @@ use crate::cli::terminal::printable;
 /// The paths are absolute, and exist.
 pub(super) enum Target {
     Config(PathBuf),
-    /// Folders and files.
-    Masks(Vec<PathBuf>),
+    /// Folders and files, of masks or of annotations.
+    Files(Vec<PathBuf>),
 }
 
 impl Target {
@@ -24,8 +25,9 @@ impl Target {
         for path in &all {
             path.metadata().with_context(|| format!("cannot read {}", shown(path)))?;
         }
-        match all.iter().find(|path| path.is_file() && is_loadable(path)) {
-            None => Ok(Self::Masks(all)),
+        match all.iter().find(|path| path.is_file() && is_loadable(path) && !annotations::is_coco_file(path))
+        {
+            None => Ok(Self::Files(all)),
             Some(config) if all.len() == 1 => Ok(Self::Config(config.clone())),
             Some(config) => bail!(
                 "{} is read as a config, and cannot be checked together with other paths; \
@@ -39,7 +41,7 @@ impl Target {
     pub(super) fn settings_file(&self) -> PathBuf {
         let path = match self {
             Self::Config(path) => path,
-            Self::Masks(all) => {
+            Self::Files(all) => {
                 let holds_all = |folder: &&Path| all.iter().all(|path| path.starts_with(folder));
                 all[0].ancestors().find(holds_all).unwrap_or(&all[0])
             }

@@ -21,14 +21,24 @@ pub(super) fn write(out: &mut dyn Write, report: &ScanReport, lang: Lang) -> io:
     if !report.pixels.is_empty() {
         write_table(out, &report.rows)?;
     }
-    for fault in &report.faults {
+    write_faults(out, &report.faults, &counted(report.masks, "mask"), lang)
+}
+
+/// The faults, and a last line that counts them in `subject`.
+pub(super) fn write_faults(
+    out: &mut dyn Write,
+    faults: &[Fault],
+    subject: &str,
+    lang: Lang,
+) -> io::Result<()> {
+    for fault in faults {
         write_fault(out, fault, lang)?;
     }
-    let problems = match report.faults.len() {
+    let problems = match faults.len() {
         0 => "no problems".to_owned(),
         count => counted(count, "problem"),
     };
-    writeln!(out, "Found {problems} in {}.", counted(report.masks, "mask"))
+    writeln!(out, "Found {problems} in {subject}.")
 }
 
 fn write_table(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
@@ -52,16 +62,7 @@ fn write_table(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
         let style = if is_stray { severity_style(Severity::Error) } else { Style::new() };
         lines.push((style, cells(row, total), bar(row.amount.pixels, most)));
     }
-    let width =
-        |column: usize| lines.iter().map(|(_, cells, _)| cells[column].width()).max().unwrap_or_default();
-    let [value_width, class_width, files_width, pixels_width, share_width] = [0, 1, 2, 3, 4].map(width);
-    for (style, [value, class, files, pixels, share], bar) in &lines {
-        // Formatting pads by characters, and a Chinese one is two columns wide.
-        let padding = " ".repeat(class_width - class.width());
-        let numbers = format!("{files:>files_width$}  {pixels:>pixels_width$}  {share:>share_width$}");
-        let line = format!("{value:>value_width$}  {class}{padding}  {numbers}  {bar}");
-        writeln!(out, "{style}{}{style:#}", line.trim_end())?;
-    }
+    write_rows(out, &lines)?;
     for (count, noun, state) in
         [(absent, "more class", "with no pixel"), (strays, "more value", "out of range")]
     {
@@ -72,6 +73,21 @@ fn write_table(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
     writeln!(out)
 }
 
+/// Aligns the cells, of which the second is text, and ends each row in its bar.
+pub(super) fn write_rows(out: &mut dyn Write, lines: &[(Style, [String; 5], String)]) -> io::Result<()> {
+    let width =
+        |column: usize| lines.iter().map(|(_, cells, _)| cells[column].width()).max().unwrap_or_default();
+    let [value_width, class_width, files_width, pixels_width, share_width] = [0, 1, 2, 3, 4].map(width);
+    for (style, [value, class, files, pixels, share], bar) in lines {
+        // Formatting pads by characters, and a Chinese one is two columns wide.
+        let padding = " ".repeat(class_width - class.width());
+        let numbers = format!("{files:>files_width$}  {pixels:>pixels_width$}  {share:>share_width$}");
+        let line = format!("{value:>value_width$}  {class}{padding}  {numbers}  {bar}");
+        writeln!(out, "{style}{}{style:#}", line.trim_end())?;
+    }
+    Ok(())
+}
+
 fn cells(row: &Row, total: u64) -> [String; 5] {
     let class = match (row.label, &row.name) {
         (Label::Class(class), Some(name)) => format!("{class} {}", printable(name)),
@@ -79,16 +95,20 @@ fn cells(row: &Row, total: u64) -> [String; 5] {
         (Label::Ignored, _) => "ignored".to_owned(),
         (Label::OutOfRange(_), _) => "out of range".to_owned(),
     };
-    let share = match 100.0 * row.amount.pixels as f64 / total as f64 {
-        share if share > 0.0 && share < 0.05 => "<0.1%".to_owned(),
-        share => format!("{share:.1}%"),
-    };
+    let share = share(row.amount.pixels, total);
     [listed(&row.stored), class, grouped(row.amount.files as u64), grouped(row.amount.pixels), share]
 }
 
-/// Any pixel at all gets a sliver.
-fn bar(pixels: u64, most: u64) -> String {
-    let eighths = (pixels * BAR_CELLS * 8).div_ceil(most.max(1)) as usize;
+pub(super) fn share(part: u64, total: u64) -> String {
+    match 100.0 * part as f64 / total.max(1) as f64 {
+        share if share > 0.0 && share < 0.05 => "<0.1%".to_owned(),
+        share => format!("{share:.1}%"),
+    }
+}
+
+/// Anything at all gets a sliver.
+pub(super) fn bar(amount: u64, most: u64) -> String {
+    let eighths = (amount * BAR_CELLS * 8).div_ceil(most.max(1)) as usize;
     "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
 }
 

@@ -1,6 +1,8 @@
 import os
 from typing import Any
 
+import _disk
+from _trainlint import surely
 from PIL import Image
 from torchvision.datasets.vision import VisionDataset
 
@@ -18,6 +20,9 @@ class CocoDetection(VisionDataset):
 
         super().__init__(root, transforms, transform, target_transform)
         self.coco = COCO(annFile)
+        # A subclass may find its images in another way.
+        if type(self) is CocoDetection and surely(_disk.kind(root) == "folder"):
+            self.coco._record(images=_disk.absolute(root))
         self.ids = sorted(self.coco.imgs.keys())
 
     def _load_image(self, id: Any) -> Any:
