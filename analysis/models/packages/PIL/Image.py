@@ -2,7 +2,7 @@ from typing import Any
 
 import _disk
 import _pictures
-from _arrays import Array, any_size, blamed, make, overwrite, values
+from _arrays import Array, any_size, make, overwrite, values
 from _pictures import MODES, Picture, files, layout, step
 from _releases import at_least
 from _trainlint import blame, is_known, shallow_copy, surely, unknown
@@ -78,7 +78,7 @@ def _size(size: Any) -> tuple[Any, Any]:
         raise TypeError(f"argument 1 must be sequence of length 2, not {len(size)}")
     width, height = size
     if surely(isinstance(width, float)) or surely(isinstance(height, float)):
-        raise blamed(TypeError("'float' object cannot be interpreted as an integer"), width, height)
+        raise blame(TypeError("'float' object cannot be interpreted as an integer"), width, height)
     return int(height), int(width)
 
 
@@ -172,7 +172,7 @@ class Image(Picture):
         if mode is None or surely(mode == self.mode):
             return self.copy() if mode or surely(self.mode != "P") else _image(unknown())
         if is_known(mode) and mode not in MODES and ";" not in mode and mode not in ("PA", "La"):
-            raise blamed(ValueError("image has wrong mode"), mode)
+            raise blame(ValueError("image has wrong mode"), mode)
         image = _made("convert", (self,), mode, (self.height, self.width))
         is_plain = matrix is None and surely(palette == 0)
         image._source = lambda: _converted_values(self, file, mode) if is_plain else None
@@ -184,7 +184,7 @@ class Image(Picture):
         name = "bicubic" if resample is None else _filter(resample)
         height, width = _size(size)
         if surely(height <= 0) or surely(width <= 0):
-            raise blamed(ValueError("height and width must be > 0"), height, width)
+            raise blame(ValueError("height and width must be > 0"), height, width)
         return _pictures.resized(self, height, width, name)
 
     def thumbnail(self, size: Any, resample: Any = BICUBIC, reducing_gap: Any = 2.0) -> None:
@@ -332,7 +332,7 @@ def open(fp: Any, mode: str = "r", formats: Any = None) -> Any:
     is_path = not is_known(fp) or isinstance(fp, str) or surely(hasattr(fp, "__fspath__"))
     if not is_path and (isinstance(fp, Array) or surely(not hasattr(fp, "read"))):
         name = "numpy.ndarray" if type(fp).__name__ == "ndarray" else type(fp).__name__
-        raise blamed(AttributeError(f"'{name}' object has no attribute 'read'"), fp)
+        raise blame(AttributeError(f"'{name}' object has no attribute 'read'"), fp)
     path = fp if is_path else getattr(fp, "name", unknown())
     header = files.header_of(path)
     if header.is_damaged:

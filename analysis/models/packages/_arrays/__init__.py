@@ -230,14 +230,8 @@ def failure(error: Any, rule: str, *sides: Any) -> Any:
                 notes.append([mark(sample), f"each sample {_aspect(sample, rule)}"])
             # An error that quotes no size must still lead to where the sizes came from.
             if rule == "shape-mismatch" and surely("dimensions" in str(error)) and is_known(side._shape):
-                blamed(error, *side._shape)
+                error = blame(error, *side._shape)
     error._facts = {"rule": rule, "notes": notes}
-    return error
-
-
-def blamed(error: Any, *sources: Any) -> Any:
-    """The error, leading to the places of values that its text does not quote."""
-    error.args = blame(error.args, *sources)
     return error
 
 

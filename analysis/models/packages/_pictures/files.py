@@ -4,7 +4,7 @@ from typing import Any
 
 import _disk
 import numpy as np
-from _arrays import any_size, blamed, make, values
+from _arrays import any_size, make, values
 from _pictures import layout
 from _trainlint import blame, is_known, lose, read_data, surely, unknown
 
@@ -56,7 +56,7 @@ def bad_file(error: Any, header: Any) -> Any:
 def missing(error: Any, path: Any) -> Any:
     """A library's own error for a file that is not there."""
     error._facts = {"rule": "missing-file", "paths": [_disk.absolute(path)]}
-    return blamed(error, path)
+    return blame(error, path)
 
 
 def _pixels_of(path: str) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from _arrays import any_size, blamed, failure
+from _arrays import any_size, failure
 from _pictures import any_array
 from _trainlint import blame, is_known, surely, unknown
 
@@ -41,7 +41,7 @@ def require_pixels(source: Any, place: str, condition: str, function: str) -> No
     if surely(source is None):
         empty = failed(place, condition, function)
         empty._facts = Unread.facts
-        raise blamed(empty, source)
+        raise blame(empty, source)
     if surely(isinstance(source, np.ndarray)) and is_known(source._shape) and surely(0 in source._shape):
         raise failure(failed(place, condition, function), "shape-mismatch", source)
 
@@ -83,7 +83,7 @@ def size_given(size: Any, function: str) -> tuple[Any, Any]:
             wrong = bad_argument(
                 function, f"Can't parse 'dsize'. Sequence item with index {index} has a wrong type"
             )
-            raise blamed(wrong, size[index])
+            raise blame(wrong, size[index])
     return int(size[1]), int(size[0])
 
 

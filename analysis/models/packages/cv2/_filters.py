@@ -4,9 +4,9 @@ from typing import Any
 
 import _pictures
 import numpy as np
-from _arrays import blamed, overwrite, values
+from _arrays import overwrite, values
 from _arrays.scalars import cast
-from _trainlint import escape, is_known, surely, unknown
+from _trainlint import blame, escape, is_known, surely, unknown
 from cv2._arguments import dtype_of, failed, matrix
 from cv2._constants import THRESH_BINARY, THRESH_BINARY_INV, THRESH_TOZERO, THRESH_TRUNC
 
@@ -39,9 +39,7 @@ medianBlur = bilateralFilter = equalizeHist = erode = dilate = morphologyEx = bi
 def GaussianBlur(src: Any, ksize: Any, *arguments: Any, dst: Any = None, **options: Any) -> Any:
     if any([surely(side > 0) and surely(side % 2 == 0) for side in ksize]):
         condition = "ksize.width > 0 && ksize.width % 2 == 1 && ksize.height > 0 && ksize.height % 2 == 1"
-        raise blamed(
-            failed("imgproc/src/smooth.dispatch.cpp:293", condition, "createGaussianKernels"), *ksize
-        )
+        raise blame(failed("imgproc/src/smooth.dispatch.cpp:293", condition, "createGaussianKernels"), *ksize)
     return _filtered(src, None, dst)
 
 

@@ -2,8 +2,8 @@ from typing import Any
 
 import _pictures
 import numpy as np
-from _arrays import any_size, blamed, failure, make
-from _trainlint import escape, is_known, surely
+from _arrays import any_size, failure, make
+from _trainlint import blame, escape, is_known, surely
 from cv2._arguments import failed, interpolation_of, matrix, require_pixels, size_given
 from cv2._constants import BORDER_CONSTANT, INTER_LINEAR, ROTATE_180
 
@@ -29,7 +29,7 @@ def resize(
     old_height, old_width = _pictures.size_of(image)
     if surely(height <= 0) or surely(width <= 0):
         if fx <= 0:
-            raise blamed(failed("imgproc/src/resize.cpp:4155", "inv_scale_x > 0", "resize"), height, width)
+            raise blame(failed("imgproc/src/resize.cpp:4155", "inv_scale_x > 0", "resize"), height, width)
         height, width = round(old_height * fy), round(old_width * fx)
     name = interpolation_of(interpolation)
     is_resampled = surely(name in ("bilinear", "bicubic", "lanczos")) and surely(height != old_height)
@@ -59,7 +59,7 @@ def copyMakeBorder(
     image = matrix(src, "copyMakeBorder")
     if any([surely(side < 0) for side in (top, bottom, left, right)]):
         condition = "top >= 0 && bottom >= 0 && left >= 0 && right >= 0 && _src.dims() <= 2"
-        raise blamed(failed("core/src/copy.cpp:1026", condition, "copyMakeBorder"), top, bottom, left, right)
+        raise blame(failed("core/src/copy.cpp:1026", condition, "copyMakeBorder"), top, bottom, left, right)
     height, width = _pictures.size_of(image)
     fill = value if borderType == BORDER_CONSTANT else None
     return _pictures.padded(image, height + top + bottom, width + left + right, fill)

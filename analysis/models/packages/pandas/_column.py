@@ -4,7 +4,7 @@ import operator
 from typing import Any
 
 import numpy as np
-from _arrays import Array, blamed
+from _arrays import Array
 from _rows import are_known, array_of, is_whole, listed
 from _trainlint import blame, here, is_known, numpy_scalar, surely, unknown
 
@@ -79,7 +79,7 @@ class IntCastingNaNError(ValueError):
 
 def _cell_as(kind: Any, cell: Any) -> Any:
     if kind is int and surely(cell != cell):
-        raise blamed(IntCastingNaNError("Cannot convert non-finite values (NA or inf) to integer"), cell)
+        raise blame(IntCastingNaNError("Cannot convert non-finite values (NA or inf) to integer"), cell)
     try:
         return kind(cell)
     except ValueError as error:
@@ -326,7 +326,7 @@ class Index(Column):
         return self._by_labels(labels, axis)
 
     def _absent(self, key: Any) -> Any:
-        error = blamed(KeyError(key), *self._cells[:1])
+        error = blame(KeyError(key), *self._cells[:1])
         if isinstance(key, str) and 0 < len(self._cells) <= 12:
             error._facts = {"notes": [[self._cells[0], f"the names are {self._cells}"]]}
         elif isinstance(key, int) and self._taken_at is not None:

@@ -3,7 +3,7 @@ from typing import Any
 
 import _pictures
 import numpy as np
-from _arrays import any_size, blamed, failure, mark, values
+from _arrays import any_size, failure, mark, values
 from _pictures import size_of, step
 from _releases import before
 from _trainlint import blame, is_known, surely, unknown
@@ -167,7 +167,7 @@ def _check_statistic(tensor: Any, numbers: Any) -> None:
             f"The size of tensor a ({shape[-3]}) must match the size of tensor b ({count}) "
             f"at non-singleton dimension {len(shape) - 3}"
         )
-    raise blamed(failure(RuntimeError(text), "shape-mismatch", tensor), numbers[0])
+    raise blame(failure(RuntimeError(text), "shape-mismatch", tensor), numbers[0])
 
 
 def normalize(tensor: Any, mean: Any, std: Any, inplace: bool = False) -> Any:

@@ -1,7 +1,6 @@
 from math import sqrt
 from typing import Any
 
-from _arrays import blamed
 from _pictures import any_between, any_offset, happens
 from _trainlint import blame, exact, is_known, surely, unknown
 from PIL.Image import Image
@@ -75,7 +74,7 @@ class Resize(_Geometric):
         self, size: Any, interpolation: Any = _BILINEAR, max_size: Any = None, antialias: Any = None
     ) -> None:
         if surely(isinstance(size, (float, str))):
-            raise blamed(TypeError(f"Size should be int or sequence. Got {type(size)}"), size)
+            raise blame(TypeError(f"Size should be int or sequence. Got {type(size)}"), size)
         if surely(isinstance(size, (list, tuple))) and len(size) not in (1, 2):
             raise ValueError("If size is a sequence, it should have 1 or 2 values")
         F._mode_name(interpolation)
@@ -269,7 +268,7 @@ class RandomErasing(_Recolouring):
 class GaussianBlur(_Recolouring):
     def __init__(self, kernel_size: Any, sigma: Any = (0.1, 2.0)) -> None:
         if any([surely(side <= 0) or surely(side % 2 == 0) for side in F._pair(kernel_size)]):
-            raise blamed(ValueError("Kernel size value should be an odd and positive number."), kernel_size)
+            raise blame(ValueError("Kernel size value should be an odd and positive number."), kernel_size)
         super().__init__(
             kernel_size=kernel_size, sigma=sigma, _is_random=not surely(isinstance(sigma, (int, float)))
         )
