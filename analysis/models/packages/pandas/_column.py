@@ -326,7 +326,7 @@ class Index(Column):
         return self._by_labels(labels, axis)
 
     def _absent(self, key: Any) -> Any:
-        error = blame(KeyError(key), *self._cells[:1])
+        error: Any = blame(KeyError(key), *self._cells[:1])
         if isinstance(key, str) and 0 < len(self._cells) <= 12:
             error._facts = {"notes": [[self._cells[0], f"the names are {self._cells}"]]}
         elif isinstance(key, int) and self._taken_at is not None:
