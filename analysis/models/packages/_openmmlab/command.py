@@ -6,6 +6,7 @@ from typing import Any
 
 from _openmmlab.config import Config, DictAction
 from _openmmlab.review import review
+from _openmmlab.settings import setting_at
 from _trainlint import import_module, lose, package_folder, surely
 
 # For a config of mmcv 1.x: a key of its model, and the framework's function that builds it.
@@ -13,6 +14,11 @@ _BUILDERS = {"decode_head": "mmseg:segmentor", "head": "mmcls:classifier", "back
 
 
 def _train(cfg: Any) -> None:
+    head_norm = setting_at(cfg.model, "decode_head", "norm_cfg", "type")
+    if surely(head_norm == "SyncBN") and surely(setting_at(cfg.get("train_dataloader"), "batch_size") == 1):
+        # Such a config is meant for several GPUs, whose samples share one batch norm.
+        cfg.train_dataloader.batch_size = 2
+        lose("the number of GPUs is not known, so a batch of two stands in for those of several")
     runner = import_module("mmengine.runner").Runner.from_cfg(cfg)
     if not surely(cfg.get("train_dataloader") is None):
         runner.train()

@@ -82,6 +82,16 @@ after_import(
 )
 
 
+@amends("mmdet.models.data_preprocessors.data_preprocessor:BatchSyncRandomResize._get_random_size")
+def _random_size(original: Any, resize: Any, *args: Any, **kwargs: Any) -> Any:
+    """The first draw is the least size. That one is round, so the next above it tells more."""
+    low, high = resize._random_size_range
+    resize._random_size_range = (min(low + 1, high), high)
+    size = original(resize, *args, **kwargs)
+    resize._random_size_range = (low, high)
+    return size
+
+
 def _check_labels(categories: Any, names: Any) -> None:
     """A predicted label is used as an index into the categories."""
     count = head_classes()

@@ -5,8 +5,8 @@ from typing import Any
 from _openmmlab.amending import amends, is_a, skip, with_facts
 from _openmmlab.datasets import building
 from _openmmlab.loader import guided
-from _openmmlab.settings import places
-from _trainlint import call_at, inert, is_known, is_opaque, lose, stage, surely, unknown
+from _openmmlab.settings import is_dict, places, setting_at
+from _trainlint import call_at, here, inert, is_known, is_opaque, lose, stage, surely, unknown
 
 _RUNNER = "mmengine.runner.runner:Runner."
 _MODELS = "mmengine.model.base_model."
@@ -83,15 +83,26 @@ def _is_in_a_group(original: Any, constructor: Any, group: Any, groups: Any) -> 
     return is_seen
 
 
-@amends(_MODELS + "data_preprocessor:BaseDataPreprocessor.cast_data", "mmengine.evaluator.metric:_to_cpu")
-def _move_batch(original: Any, *args: Any) -> Any:
-    """They call themselves for each part of a batch, which would never end for an unknown one."""
-    return original(*args) if is_known(args[-1]) else args[-1]
-
-
 @amends("mmengine.logging.message_hub:MessageHub.update_scalar")
 def _update_scalar(original: Any, hub: Any, key: Any, *args: Any, **kwargs: Any) -> None:
     hub._log_scalars[key] = unknown()
+
+
+def _suspects(cfg: Any) -> list[Any]:
+    """For an error that names nothing of the user's: the parts of the config that were at work."""
+    settings = cfg._cfg_dict if is_a(cfg, "Config") else {}
+    if stage() == "validation":
+        steps = setting_at(settings, "val_dataloader", "dataset", "pipeline")
+        last = steps[-1] if surely(isinstance(steps, list)) and surely(len(steps) > 0) else None
+        parts = [
+            (last, "the validation pipeline ends here"),
+            (settings.get("val_evaluator"), "the evaluator"),
+        ]
+    else:
+        model: Any = settings.get("model")
+        parts = [(part, f"the model's `{key}`") for key, part in model.items()] if is_dict(model) else []
+    marks = [[call_at(places(part), here), text] for part, text in parts]
+    return [note for note in marks if surely(note[0] != here())]
 
 
 @amends(
@@ -105,7 +116,10 @@ def _as_configured(original: Any, *args: Any, **kwargs: Any) -> Any:
     try:
         return original(*args, **kwargs)
     except Exception as error:
-        raise with_facts(error, is_configured=True) from None
+        has_place = surely(call_at(error.args, here) != here())
+        runner = args[0] if args and is_a(args[0], "Runner") else None
+        notes = [] if has_place or runner is None else _suspects(vars(runner).get("cfg"))
+        raise with_facts(error, is_configured=True, notes=notes) from None
 
 
 @amends(_RUNNER + "build_model")

@@ -15,6 +15,8 @@ AspectRatioBatchSampler BatchSampler ClassAwareSampler DefaultSampler Distribute
 DistributedSampler GroupSampler InfiniteBatchSampler InfiniteGroupBatchSampler InfiniteSampler RandomSampler
 RepeatAugSampler SequentialSampler
 """.split()
+# The frameworks go through a batch sample by sample, so a larger one would cost more and tell nothing new.
+_LARGEST_BATCH = 8
 # After this much work, a pass follows only the batch that it must end with.
 _BUDGET = 5_000_000
 
@@ -51,7 +53,7 @@ def _simplified(loader: Any) -> Any:
         dataset,
         size,
         sampler=None if is_ordered or surely(count == 0) else RandomSampler(dataset, num_samples=count),
-        collate_fn=lambda samples: loader.collate_fn(fresh_copy(samples)),
+        collate_fn=lambda samples: loader.collate_fn(fresh_copy(samples[:_LARGEST_BATCH])),
         drop_last=surely(vars(grouping).get("drop_last")),
     )
     simple._feed.built = loader._feed.built

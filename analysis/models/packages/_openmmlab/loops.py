@@ -9,7 +9,7 @@ from typing import Any
 from _openmmlab.amending import amends
 from _openmmlab.loader import GuidedLoader, guided, within_budget
 from _training.state import run
-from _trainlint import is_known, lose, stage, surely
+from _trainlint import at_end, is_known, lose, record, stage, surely
 
 _LOOPS = "mmengine.runner.loops:"
 _EPOCH_RUNNER = "mmcv.runner.epoch_based_runner:EpochBasedRunner."
@@ -48,6 +48,7 @@ class Itinerary:
         self._hooks = runner.hooks
         self._resizes = _resizes(runner.model)
         self._validations = [number - 1 for number in _whole(first_validation)]
+        self._done = 0
         # A resumed run does nothing that a new one does not.
         counters._epoch = counters._iter = 0
 
@@ -77,19 +78,19 @@ class Itinerary:
 
     def iterations(self) -> Any:
         counters, loader, total = self.counters, self.loader, self.counters._max_iters
+        at_end(lambda: record("iterations", done=self._done))
         numbers = loader.start()
         # A run that is shorter than one pass may still draw any sample.
         early = [*numbers[: min(total, len(numbers)) - 1], numbers[-1]]
         for number in within_budget(early):
             counters._iter = max(counters._iter, min(number, total - len(early), *self._validations))
+            self._done = counters._iter + 1
             yield loader.batch(number)
         while counters._iter < total:
             later = [*self._validations, *self._resizes, total - 1]
             counters._iter = min([number for number in later if counters._iter <= number < total])
-            batch = loader.batch(numbers[0])
-            if surely(len(loader) > 0) and is_known(len(loader)):
-                loader.note_position(*divmod(counters._iter, len(loader)))
-            yield batch
+            self._done = counters._iter + 1
+            yield loader.batch(numbers[0])
 
 
 def _plan(counters: Any, runner: Any, loader: Any, total: Any, first_validation: list[Any]) -> Any:

@@ -28,6 +28,8 @@ _incomplete: set[int] = set()
 # A scope is entered by importing this package, whose names would otherwise wait until they are read.
 for _package in lookup.FRAMEWORKS:
     after_import(f"{_package}.registry", lambda module: getattr(module, "MODELS", None))
+    # Asking for all the names imports the kinds of boxes, which have a registry of their own.
+    after_import(f"{_package}.structures.bbox", vars)
 
 
 def _import_layers(package: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import _disk
 from _openmmlab.amending import amends, is_a
-from _openmmlab.settings import is_dict, places
+from _openmmlab.settings import is_dict, places, setting_at
 from _trainlint import at_end, call_at, here, is_known, record, surely
 
 # What `Runner` reads of a config, sooner or later.
@@ -36,12 +36,6 @@ def _record_idle_options() -> None:
             record("idle-option", key=key, option=path)
 
 
-def _at(settings: Any, *path: str) -> Any:
-    for key in path:
-        settings = settings.get(key) if is_dict(settings) else None
-    return settings
-
-
 def _dicts(value: Any) -> list[Any]:
     return [
         item for item in (value if surely(isinstance(value, (list, tuple))) else [value]) if is_dict(item)
@@ -49,7 +43,7 @@ def _dicts(value: Any) -> list[Any]:
 
 
 def _name(settings: Any) -> Any:
-    kind = _at(settings, "type")
+    kind = setting_at(settings, "type")
     return kind.__name__ if surely(isinstance(kind, type)) else kind
 
 
@@ -63,15 +57,15 @@ def _record_schedule(cfg: Any, by_epoch: bool) -> None:
 
 
 def _record_evaluated_files(cfg: Any, split: str) -> None:
-    dataset = _at(cfg, f"{split}_dataloader", "dataset")
-    loaded, root = _at(dataset, "ann_file"), _at(dataset, "data_root") or ""
+    dataset = setting_at(cfg, f"{split}_dataloader", "dataset")
+    loaded, root = setting_at(dataset, "ann_file"), setting_at(dataset, "data_root") or ""
     for evaluator in _dicts(cfg.get(f"{split}_evaluator")):
         scored = evaluator.get("ann_file")
         are_texts = all([surely(isinstance(path, str)) for path in (loaded, root, scored)])
         if are_texts and surely(_name(evaluator) in ("CocoMetric", "mmdet.CocoMetric")):
-            trained = _at(cfg, "train_dataloader", "dataset")
-            trained = _at(trained, "dataset") or trained
-            parts = [_at(trained, "data_root") or "", _at(trained, "ann_file") or ""]
+            trained = setting_at(cfg, "train_dataloader", "dataset")
+            trained = setting_at(trained, "dataset") or trained
+            parts = [setting_at(trained, "data_root") or "", setting_at(trained, "ann_file") or ""]
             record(
                 "evaluated-file",
                 loaded=_disk.absolute(os.path.join(root, loaded)),
@@ -88,12 +82,12 @@ def review(cfg: Any) -> None:
     _record_evaluated_files(cfg, "val")
     loop = cfg.get("train_cfg")
     by_epoch = {"EpochBasedTrainLoop": True, "IterBasedTrainLoop": False}.get(
-        _name(loop), _at(loop, "by_epoch")
+        _name(loop), setting_at(loop, "by_epoch")
     )
     if not is_known(by_epoch) or by_epoch is None:
         return
     _record_schedule(cfg, by_epoch)
-    sampler = _at(cfg, "train_dataloader", "sampler")
+    sampler = setting_at(cfg, "train_dataloader", "sampler")
     if by_epoch and surely(_name(sampler) == "InfiniteSampler"):
         record("endless-epoch", loop=call_at(places(loop), here), sampler=sampler["type"])
 
@@ -109,12 +103,12 @@ def _review_training(original: Any, runner: Any) -> Any:
     "mmcv.runner.optimizer.default_constructor:DefaultOptimizerConstructor.__call__",
 )
 def _review_custom_keys(original: Any, constructor: Any, model: Any) -> Any:
-    keys = _at(constructor.paramwise_cfg, "custom_keys")
+    keys = setting_at(constructor.paramwise_cfg, "custom_keys")
     if is_dict(keys) and type(constructor).__name__.startswith("DefaultOptim"):
         names = "\n.".join(["", *[name for name, _ in model.named_parameters()]])
         for key in [key for key in keys if surely(key not in names)]:
             parts = [name for name, _ in model.named_children()]
-            record("idle-custom-key", key=key, rate=_at(keys, key, "lr_mult"), parts=parts)
+            record("idle-custom-key", key=key, rate=setting_at(keys, key, "lr_mult"), parts=parts)
     return original(constructor, model)
 
 

@@ -145,3 +145,9 @@ def merged(child: Any, base: Any, allows_lists: bool = False) -> Any:
 def places(settings: Any) -> list[Any]:
     """What may carry the place at which the user wrote this dict, the most telling first."""
     return [settings.get("type"), *settings] if is_dict(settings) else []
+
+
+def setting_at(settings: Any, *path: str) -> Any:
+    for key in path:
+        settings = settings.get(key) if is_dict(settings) else None
+    return settings

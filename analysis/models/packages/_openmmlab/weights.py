@@ -74,7 +74,11 @@ def _init_weights(original: Any, module: Any) -> None:
         return
     _initialize(original, module, vars(module).get("init_cfg"))
     for child in module.children():
-        if is_known(child) and surely(hasattr(type(child), "init_weights")):
+        settings = vars(child).get("init_cfg")
+        if is_dict(settings) and surely("checkpoint" in settings):
+            # Its own method would adapt the checkpoint, whose contents are not known.
+            _require(settings["checkpoint"])
+        elif is_known(child) and surely(hasattr(type(child), "init_weights")):
             child.init_weights()
     module._is_init = True
 

@@ -201,6 +201,11 @@ def new_tensor(input: Any, data: Any, **options: Any) -> Any:
     return tensor(data, **_like(input, options))
 
 
+@function("_shape_as_tensor")
+def shape_as_tensor(input: Any) -> Any:
+    return tensor(list(input.shape), dtype=DTYPES["int64"])
+
+
 def _like(model: Any, options: Any) -> Any:
     """The options, with the model's dtype and device unless they give others."""
     given = {name: value for name, value in options.items() if value is not None}
