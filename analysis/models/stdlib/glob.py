@@ -4,7 +4,7 @@ import _wildcards
 from _disk import fspath
 from _trainlint import is_known
 
-__others__ = "fnmatch glob0 glob1 magic_check os re sys translate"
+__others__ = "contextlib fnmatch glob0 glob1 itertools magic_check magic_check_bytes os re stat sys translate"
 has_magic = _wildcards.has_wildcard
 
 

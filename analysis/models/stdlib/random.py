@@ -16,7 +16,10 @@ from _trainlint import (
     unknown,
 )
 
-__others__ = "binomialvariate paretovariate randbytes vonmisesvariate weibullvariate"
+__others__ = """
+BPF LOG4 NV_MAGICCONST RECIP_BPF SG_MAGICCONST TWOPI binomialvariate paretovariate randbytes vonmisesvariate
+weibullvariate
+"""
 
 
 class Random:

@@ -6,7 +6,9 @@ from typing import Any
 from _trainlint import is_known, steps, unknown
 
 __others__ = """
-altzone clock clock_gettime daylight get_clock_info mktime monotonic_ns perf_counter_ns process_time_ns
+altzone clock clock_getres clock_gettime clock_gettime_ns clock_settime clock_settime_ns thread_time_ns
+pthread_getcpuclockid CLOCK_BOOTTIME CLOCK_MONOTONIC_RAW CLOCK_PROCESS_CPUTIME_ID CLOCK_THREAD_CPUTIME_ID
+CLOCK_TAI daylight get_clock_info mktime monotonic_ns perf_counter_ns process_time_ns
 strptime thread_time timezone tzname tzset CLOCK_MONOTONIC CLOCK_REALTIME
 """
 _START = 1_940_000_000

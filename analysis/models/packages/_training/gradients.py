@@ -48,7 +48,7 @@ def _add_operands(tensor: Any, seen: set[int], layer: list[Any]) -> bool:
     for operand in tensor._made[1]:
         if is_opaque(operand):
             is_whole = False
-        elif isinstance(operand, Array) and id(operand) not in seen:
+        elif isinstance(operand, Array) and not surely(id(operand) in seen):
             seen.add(id(operand))
             has_grad = getattr(operand, "requires_grad", False)
             if not surely(has_grad is False):
