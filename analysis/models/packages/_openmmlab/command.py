@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from _openmmlab.config import Config, DictAction
-from _openmmlab.review import review
+from _openmmlab.review import review, review_options
 from _openmmlab.settings import setting_at
 from _trainlint import import_module, lose, package_folder, surely
 
@@ -64,6 +64,7 @@ def main() -> None:
         _train_in_mmcv(cfg)
     elif package_folder("mmengine") is None:
         review(cfg._cfg_dict)
+        review_options()
         lose("`mmengine` is not installed")
     else:
         _train(cfg)

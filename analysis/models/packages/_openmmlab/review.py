@@ -9,7 +9,8 @@ from typing import Any
 import _disk
 from _openmmlab.amending import amends, is_a
 from _openmmlab.settings import is_dict, places, setting_at
-from _trainlint import at_end, call_at, here, is_known, record, surely
+from _training.state import is_first
+from _trainlint import call_at, here, is_known, record, surely
 
 # What `Runner` reads of a config, sooner or later.
 _RUNNER_KEYS = """
@@ -28,12 +29,19 @@ def option_given(key: Any, path: Any) -> None:
     _options.append((key, path))
 
 
-def _record_idle_options() -> None:
+def review_options() -> None:
+    """Once the run has ended well."""
     # Code that is handed all the settings may read any of them.
     is_read_whole = any([surely(name in read_keys) for name in ("items", "pop", "to_dict", "values")])
     for key, path in _options:
         if surely(key not in read_keys) and surely(key not in _RUNNER_KEYS) and not is_read_whole:
-            record("idle-option", key=key, option=path)
+            reason = f"the run never reads `{key}`, and the config has used its old value by then"
+            record("ignored-setting", key=path, value=path, reason=reason)
+
+
+def _is_written(value: Any) -> bool:
+    """Whether the user wrote it, and did not inherit it from a library."""
+    return surely(call_at([value], here) != here())
 
 
 def _dicts(value: Any) -> list[Any]:
@@ -76,9 +84,19 @@ def _record_evaluated_files(cfg: Any, split: str) -> None:
             )
 
 
+def _record_lost_mosaic(cfg: Any) -> None:
+    epochs = cfg["train_cfg"].get("max_epochs")
+    for hook in _dicts(cfg.get("custom_hooks")):
+        last = hook.get("num_last_epochs")
+        is_switch = surely(_name(hook) == "YOLOXModeSwitchHook") and last is not None and epochs is not None
+        if is_switch and surely(last >= epochs):
+            reason = f"`num_last_epochs` is {last} and the run has {epochs} epochs, so it is never used"
+            value = last if _is_written(last) else epochs
+            record("ignored-setting", key="Mosaic", value=value, cause=epochs, reason=reason)
+
+
 def review(cfg: Any) -> None:
     """Takes the config of a run on mmengine that is about to start."""
-    at_end(_record_idle_options)
     _record_evaluated_files(cfg, "val")
     loop = cfg.get("train_cfg")
     by_epoch = {"EpochBasedTrainLoop": True, "IterBasedTrainLoop": False}.get(
@@ -87,6 +105,7 @@ def review(cfg: Any) -> None:
     if not is_known(by_epoch) or by_epoch is None:
         return
     _record_schedule(cfg, by_epoch)
+    _record_lost_mosaic(cfg)
     sampler = setting_at(cfg, "train_dataloader", "sampler")
     if by_epoch and surely(_name(sampler) == "InfiniteSampler"):
         record("endless-epoch", loop=call_at(places(loop), here), sampler=sampler["type"])
@@ -95,7 +114,9 @@ def review(cfg: Any) -> None:
 @amends("mmengine.runner.runner:Runner.train")
 def _review_training(original: Any, runner: Any) -> Any:
     review(runner.cfg._cfg_dict)
-    return original(runner)
+    model = original(runner)
+    review_options()
+    return model
 
 
 @amends(
@@ -107,8 +128,9 @@ def _review_custom_keys(original: Any, constructor: Any, model: Any) -> Any:
     if is_dict(keys) and type(constructor).__name__.startswith("DefaultOptim"):
         names = "\n.".join(["", *[name for name, _ in model.named_parameters()]])
         for key in [key for key in keys if surely(key not in names)]:
-            parts = [name for name, _ in model.named_children()]
-            record("idle-custom-key", key=key, rate=setting_at(keys, key, "lr_mult"), parts=parts)
+            # Official configs list layers that only some of their models have, to spare them the weight decay.
+            if surely(setting_at(keys, key, "lr_mult") not in (None, 1)) and _is_written(key):
+                record("ignored-setting", key=key, value=key, reason="no parameter has it in its name")
     return original(constructor, model)
 
 
@@ -119,6 +141,7 @@ def _review_losses(original: Any, model: Any, losses: Any) -> Any:
             # Any other name belongs to a value that is meant only for the log.
             for module in model.modules():
                 given = vars(module).get("_loss_name", vars(module).get("loss_name"))
-                if surely(isinstance(given, str)) and surely(name.endswith(given)):
-                    record("loss-left-out", name=given)
+                if surely(isinstance(given, str)) and surely(name.endswith(given)) and is_first(given):
+                    reason = "it is logged, but only names with `loss` in them are summed and trained on"
+                    record("ignored-setting", key=given, value=given, reason=reason)
     return original(model, losses)
