@@ -1,6 +1,7 @@
 //! Runs whose validation score does not measure what it seems to.
 
 mod class_folders_differ;
+mod evaluator_file_mismatch;
 mod metric_range;
 mod preprocessing_mismatch;
 mod random_validation;
@@ -12,6 +13,7 @@ use crate::Rule;
 
 pub(super) const RULES: &[&Rule] = &[
     &class_folders_differ::RULE,
+    &evaluator_file_mismatch::RULE,
     &metric_range::RULE,
     &preprocessing_mismatch::RULE,
     &random_validation::RULE,
