@@ -6,9 +6,7 @@ from typing import Any
 import _disk
 import _training
 from _openmmlab.amending import amends, is_a, with_facts
-from _trainlint import after_import, blame, is_known, record, run_file, stage, start_folder, surely
-
-_VOC_CLASSES = "yolox.data.datasets.voc_classes"
+from _trainlint import after_import, blame, is_known, record, stage, surely
 
 # The annotations of so many images are followed. The rules for annotations read all of them.
 _FOLLOWED_IMAGES = 40
@@ -124,13 +122,6 @@ def _missing_image(dataset: Any, index: Any) -> list[Any]:
     return [_disk.absolute(path) for path in [os.path.join(dataset.data_dir, dataset.name, name), *found]]
 
 
-def _take_own_classes(module: Any) -> None:
-    """YOLOX has its users edit this file. A project may keep it alone, to be copied over the library's."""
-    path = f"{start_folder()}/{_VOC_CLASSES.replace('.', '/')}.py"
-    if module.__file__ != path and surely(_disk.kind(path) == "file"):
-        module.VOC_CLASSES = run_file(path, _VOC_CLASSES).VOC_CLASSES
-
-
 def source_of(dataset: Any) -> Any:
     """The dataset that a mosaic draws from."""
     return vars(dataset).get("_dataset", dataset) if is_known(dataset) else dataset
@@ -212,4 +203,3 @@ def _amend_loader(module: Any) -> None:
 
 
 after_import("yolox.data.dataloading", _amend_loader)
-after_import(_VOC_CLASSES, _take_own_classes)
