@@ -44,7 +44,7 @@ def _train_in_mmcv(cfg: Any) -> None:
     datasets = [import_module(f"{package}.datasets").build_dataset(split) for split in splits]
     model.CLASSES = datasets[0].CLASSES
     getattr(apis, "train_model" if package == "mmcls" else f"train_{kind}")(
-        model, datasets, cfg, validate=True
+        model, datasets, cfg, validate=True, meta={}
     )
 
 

@@ -117,5 +117,6 @@ def _to_json(original: Any, metric: Any, results: Any, prefix: Any) -> Any:
 
 @amends("mmdet.datasets.coco:CocoDataset._det2json", "mmdet.datasets.coco:CocoDataset._segm2json")
 def _to_json_in_mmcv(original: Any, dataset: Any, results: Any) -> Any:
+    """The lists of each class are filled by unknown labels, so nothing more can be told from them."""
     _check_labels(dataset.cat_ids, dataset.CLASSES)
-    return original(dataset, results)
+    return unknown()

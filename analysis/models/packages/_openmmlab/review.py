@@ -128,7 +128,7 @@ def _review_custom_keys(original: Any, constructor: Any, model: Any) -> Any:
     if is_dict(keys) and type(constructor).__name__.startswith("DefaultOptim"):
         names = "\n.".join(["", *[name for name, _ in model.named_parameters()]])
         for key in [key for key in keys if surely(key not in names)]:
-            # Official configs list layers that only some of their models have, to spare them the weight decay.
+            # Official configs list layers that only some models have, to spare them the weight decay.
             if surely(setting_at(keys, key, "lr_mult") not in (None, 1)) and _is_written(key):
                 record("ignored-setting", key=key, value=key, reason="no parameter has it in its name")
     return original(constructor, model)

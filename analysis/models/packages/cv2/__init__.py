@@ -10,3 +10,4 @@ from cv2._geometry import *
 
 setNumThreads = setUseOptimized = ocl = imshow = waitKey = namedWindow = destroyAllWindows = inert()
 getTextSize = getStructuringElement = findContours = contourArea = boundingRect = calcHist = moments = inert()
+minAreaRect = inert()
