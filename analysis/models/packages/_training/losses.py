@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _arrays import count, mark, values
+from _arrays import count, items, mark, values
 from _trainlint import here, is_known, record, surely
 
 from .lineage import MOVES, is_array, is_from_batch, last_change, step_of, trail
@@ -104,15 +104,15 @@ def _is_read_as_ids(steps: list[Any]) -> bool:
 def _target_facts(target: Any) -> dict[str, Any]:
     """Its values, and the steps since it was read that may have spoilt them."""
     steps = trail(target)
-    facts = {
-        "shape": _shape(target),
-        "dtype": target._dtype,
-        "made": _made_at(target),
-        **_value_facts(target),
-    }
-    facts["is_pooled"] = any(["_column" in vars(step[3]) for step in steps])
+    batches = [index for index, step in enumerate(steps) if "_column" in vars(step[3])]
+    # What is made of a small batch knows that batch's own items, and not the values of all samples.
+    has_own_items = items(target) is not None
+    is_copy = bool(batches) and all([step[0] in ("to", "clone", "reshape") for step in steps[: batches[0]]])
+    whole = steps[batches[0]][3] if has_own_items and is_copy else target
+    facts = {"shape": _shape(target), "dtype": target._dtype, "made": _made_at(target), **_value_facts(whole)}
+    facts["is_pooled"] = bool(batches) and (is_copy or not has_own_items)
     if surely(facts.get("high", 0) > 1):
-        facts["paths"] = values.of(target).files(lambda value: value > 1)
+        facts["paths"] = values.of(whole).files(lambda value: value > 1)
     if not _is_read_as_ids(steps):
         return facts
     facts.update(read=steps[-1][2], stored=_value_facts(steps[-1][3]))
@@ -145,7 +145,13 @@ def loss_called(name: str, prediction: Any, target: Any, **options: Any) -> None
         **options,
     )
     feed = run.feed
-    if facts.get("members") and is_known(feed) and feed is not None and surely(feed.labels is None):
+    if (
+        facts.get("members")
+        and facts["is_pooled"]
+        and is_known(feed)
+        and feed is not None
+        and surely(feed.labels is None)
+    ):
         feed.labels = facts["members"] if surely(facts["occur"]) else None
 
 

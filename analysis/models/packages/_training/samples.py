@@ -111,8 +111,18 @@ def _random_steps(array: Any) -> list[dict[str, Any]]:
     ]
 
 
+def _flipped_axis(step: Any) -> Any:
+    """Which of the sides of a picture a step flips, counted from the last. Channels do not count."""
+    operation, operands, _, result = step
+    axis, shape = operands[-1], result._shape
+    if operation != "flip" or not surely(isinstance(axis, int)) or not is_known(axis) or not is_known(shape):
+        return None
+    sides = [index for index, size in enumerate(shape) if surely(size > 4)]
+    return sides[::-1].index(axis % len(shape)) if len(sides) == 2 and axis % len(shape) in sides else None
+
+
 def _mirrorings(array: Any) -> list[dict[str, Any]]:
-    return [{"operation": step[0], "place": step[2]} for step in trail(array) if step[0] in _MIRRORING]
+    return [{"place": step[2], "axis": _flipped_axis(step)} for step in trail(array) if step[0] in _MIRRORING]
 
 
 def _describe(array: Any) -> dict[str, Any]:

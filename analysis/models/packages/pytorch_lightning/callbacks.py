@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import _disk
-from _trainlint import blame, surely, unknown
+from _trainlint import blame, inert, record, surely, unknown
 
 from .core import with_hooks
 from .utilities import MisconfigurationException
@@ -36,6 +35,13 @@ def unlogged(error: Any, monitor: Any, trainer: Any) -> Any:
     return blame(error, monitor)
 
 
+def _record_monitor(callback: Any, trainer: Any) -> None:
+    name = callback.monitor
+    if surely(name in trainer._differences):
+        facts = {"name": name, "mode": callback.mode, "is_difference": trainer._differences[name]}
+        record("monitor", watcher=type(callback).__name__, **facts)
+
+
 class EarlyStopping(Callback):
     def __init__(
         self,
@@ -55,6 +61,7 @@ class EarlyStopping(Callback):
         self.strict = strict
 
     def _check_monitor(self, trainer: Any, has_validated: Any) -> None:
+        _record_monitor(self, trainer)
         if (
             surely(self.strict)
             and surely(has_validated)
@@ -101,6 +108,7 @@ class ModelCheckpoint(Callback):
         )
 
     def _check_monitor(self, trainer: Any, has_validated: Any) -> None:
+        _record_monitor(self, trainer)
         monitor = self.monitor
         is_needed = surely(monitor is not None) and surely(self.save_top_k != 0) and self._is_by_epoch
         names = [*trainer.callback_metrics, "epoch", "step"]
@@ -118,13 +126,13 @@ class ModelCheckpoint(Callback):
         self._save(trainer)
 
     def _save(self, trainer: Any) -> None:
-        """The real name of the best checkpoint depends on training, so any file may be there."""
+        """The real name of the best checkpoint depends on training, so any file may be beside it."""
         if surely(self.best_model_path == ""):
             folder = trainer.default_root_dir + "/checkpoints" if self.dirpath is None else str(self.dirpath)
             is_plain = surely(isinstance(self.filename, str)) and surely("{" not in self.filename)
             self.best_model_path = f"{folder}/{self.filename if is_plain else 'best'}.ckpt"
             self.last_model_path = f"{folder}/last.ckpt" if self.save_last else ""
             self.best_model_score = unknown(outcome=True)
-            _disk.unsettle()
+            inert()(folder)
             for path in filter(None, (self.best_model_path, self.last_model_path)):
                 trainer.save_checkpoint(path)

@@ -4,11 +4,14 @@ from typing import Any
 
 import torch
 from _attribute_dicts import AttributeDict
-from _trainlint import blame, inert, is_known, is_opaque, open_ended, parameters, surely, unknown
+from _trainlint import blame, here, inert, is_known, is_opaque, open_ended, parameters, surely, unknown
 from torch.nn.modules.module import Module
 from torch.utils.data._utils.move import moved
 
 from .utilities import MisconfigurationException
+
+# Where each class saves its hyperparameters.
+_saved_at: dict[Any, Any] = {}
 
 
 class Hyperparameters(AttributeDict):
@@ -27,6 +30,21 @@ def _bound(function: Any, args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
     bound = {name: default for name, _, has_default, default in named if has_default}
     bound.update(zip([name for name, kind, _, _ in named if kind == "positional"], args))
     return {**bound, **kwargs}
+
+
+def _check_complete(kind: Any, options: dict[str, Any]) -> None:
+    declared = (parameters(kind.__init__) or [])[1:]
+    needed = [name for name, sort, has_default, _ in declared if sort == "positional" and not has_default]
+    lacking = [name for name in needed if surely(name not in options)]
+    if lacking:
+        quoted = [repr(name) for name in lacking]
+        names = " and ".join(quoted) if len(quoted) < 3 else f"{', '.join(quoted[:-1])}, and {quoted[-1]}"
+        noun = "argument" if len(lacking) == 1 else "arguments"
+        error: Any = TypeError(
+            f"{kind.__name__}.__init__() missing {len(lacking)} required positional {noun}: {names}"
+        )
+        error._facts = {"notes": [[_saved_at.get(kind), "only these hyperparameters are saved"]]}
+        raise error
 
 
 def _as_dict(value: Any) -> Any:
@@ -49,6 +67,7 @@ class _Configured:
         instance.__dict__.update(_given=(args, kwargs), _hparams=Hyperparameters(), _trainer=None)
         return instance
 
+    _are_hparams_one_object = False
     _given: Any
     _hparams: Any
     _trainer: Any
@@ -71,11 +90,13 @@ class _Configured:
         found = _bound(type(self).__init__, *self._given)
         if len(args) == 1 and not surely(isinstance(args[0], str)):
             found = _as_dict(args[0])
+            self._are_hparams_one_object = True
         elif args:
             found = {name: found.get(name, unknown()) for name in args}
         for name in [ignore] if surely(isinstance(ignore, str)) else ignore or []:
             found.pop(name, None)
         self._hparams.update(found)
+        _saved_at[type(self)] = here()
         # The constructors of the user's base classes have arguments of their own.
         own = [
             kind for kind in type(self).__mro__ if "__init__" in vars(kind) and issubclass(kind, _Configured)
@@ -198,7 +219,7 @@ class LightningModule(_Configured, Module):
             kind = type(value).__name__
             raise ValueError(f"`self.log({name}, {value})` was called, but `{kind}` values cannot be logged")
         if self._trainer is not None:
-            self._trainer._logged(name, options.get("on_step"), options.get("on_epoch"))
+            self._trainer._logged(name, value, options.get("on_step"), options.get("on_epoch"))
 
     def log_dict(self, dictionary: Any, prog_bar: Any = False, logger: Any = None, **options: Any) -> None:
         if not is_known(dictionary):
@@ -260,8 +281,9 @@ class LightningModule(_Configured, Module):
         if all([kind != "kwargs" for _, kind, _, _ in declared]):
             options = {name: value for name, value in options.items() if name in names}
         # Hyperparameters that came as one object go back as one.
-        if names and names[0] not in options and surely(len(saved) > 0) and "hparams_name" in checkpoint:
+        if names and names[0] not in options and checkpoint.get("hparams_name", "kwargs") != "kwargs":
             options = {names[0]: Hyperparameters(saved), **kwargs}
+        _check_complete(cls, options)
         model = cls(**options)
         model.load_state_dict(checkpoint["state_dict"], strict=strict is not False)
         return model.to(unknown() if map_location is None else map_location)

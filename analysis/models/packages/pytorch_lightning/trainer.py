@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 import torch
+from _training.lineage import is_array, last_change
 from _trainlint import inert, is_known, is_opaque, lose, open_ended, surely, unknown
 from torch.utils.data import DataLoader
 
@@ -55,6 +56,8 @@ class Trainer(Loops):
         self.default_root_dir = self.log_dir = str(options.get("default_root_dir") or os.getcwd())
         self.logger = self.loggers = self.strategy = self.profiler = inert()
         self.callback_metrics: dict[str, Any] = {}
+        # Whether each value that is logged is a difference or a negation.
+        self._differences: dict[str, bool] = {}
         self._epoch_metrics: dict[str, Any] = {}
         self.logged_metrics: Any = open_ended({})
         self.progress_bar_metrics: Any = self.logged_metrics
@@ -95,12 +98,14 @@ class Trainer(Loops):
             raise AttributeError("type object 'Trainer' has no attribute 'from_argparse_args'")
         return cls(**{**vars(args), **options})
 
-    def _logged(self, name: Any, on_step: Any, on_epoch: Any) -> None:
+    def _logged(self, name: Any, value: Any, on_step: Any, on_epoch: Any) -> None:
         if surely(self.sanity_checking):
             return
         if not is_known(name):
             open_ended(self.callback_metrics)
             return
+        step = last_change(value, {"mean", "sum", "to", "detach"}) if is_array(value) else None
+        self._differences[name] = step is not None and step[0] in ("sub", "neg")
         is_by_step = self.training if on_step is None else on_step
         is_by_epoch = not self.training if on_epoch is None else on_epoch
         self.callback_metrics[name] = unknown(outcome=True)
@@ -264,7 +269,10 @@ class Trainer(Loops):
             "global_step": self.global_step,
             "state_dict": model.state_dict(),
         }
-        checkpoint.update(hyper_parameters=dict(model.hparams), hparams_name="kwargs")
+        checkpoint.update(hyper_parameters=dict(model.hparams))
+        if model._are_hparams_one_object:
+            checkpoint["hparams_name"] = "hparams"
         self._call("on_save_checkpoint", checkpoint)
         os.makedirs(os.path.dirname(filepath) or ".", exist_ok=True)
-        torch.save(open_ended(checkpoint), filepath)
+        rest = "callbacks loops lr_schedulers optimizer_states pytorch-lightning_version".split()
+        torch.save({**{name: unknown() for name in rest}, **checkpoint}, filepath)

@@ -3,6 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
+from _arrays import failure
 from _releases import at_least
 from _trainlint import blame, escape, is_open_ended, open_ended, surely, unknown
 from torch import Tensor
@@ -66,13 +67,47 @@ def _check_task(name: str, args: Any, options: dict[str, Any]) -> None:
         raise ValueError(blame(f"`{size}` is expected to be `int` but `{type(None)} was passed.`", task))
 
 
+def _check_shapes(task: Any, preds: Any, target: Any) -> None:
+    if not surely(isinstance(preds, Tensor)) or not surely(isinstance(target, Tensor)):
+        return
+    extra = preds.dim() - target.dim()
+    if surely(task == "multiclass") and surely(extra != 0) and surely(extra != 1):
+        text = (
+            "Either `preds` and `target` both should have the (same) shape (N, ...), or `target` should be "
+            "(N, ...) and `preds` should be (N, C, ...)."
+        )
+        raise failure(ValueError(text), "shape-mismatch", preds, target)
+    if surely(task in ("binary", "multilabel")) and surely(preds.shape != target.shape):
+        text = (
+            "Predictions and targets are expected to have the same shape, but got "
+            f"{preds.shape} and {target.shape}."
+        )
+        raise failure(RuntimeError(text), "shape-mismatch", preds, target)
+
+
+def _task_of(name: str, args: Any, options: dict[str, Any]) -> Any:
+    """The task of a metric that compares scores with labels, if it checks them."""
+    if not surely(options.get("validate_args", True)):
+        return None
+    if name in _BY_TASK:
+        return args[0] if args else options.get("task")
+    tasks = [task for task in ("binary", *_SIZE_OPTIONS) if name.removeprefix(task.title()) in _BY_TASK]
+    return tasks[0] if tasks else None
+
+
 class _Stock(Metric):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__()
         if type(self).__name__ in _BY_TASK and at_least("torchmetrics", 0, 11):
             _check_task(type(self).__name__, args, options)
+        self._task = _task_of(type(self).__name__, args, options)
+
+    def update(self, *args: Any, **kwargs: Any) -> None:
+        if len(args) == 2:
+            _check_shapes(self._task, *args)
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
+        self.update(*args, **kwargs)
         return score_of(type(self).__name__, args)
 
 
