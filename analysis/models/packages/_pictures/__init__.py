@@ -156,7 +156,8 @@ def cropped(image: Any, top: Any, left: Any, height: Any, width: Any) -> Any:
 
 
 def flipped(image: Any, is_horizontal: Any) -> Any:
-    return step(image, "flip", (1 if is_horizontal else 0,))
+    vertical = -2 if type(image).__module__.startswith("torch") else 0
+    return step(image, "flip", (vertical + 1 if is_horizontal else vertical,))
 
 
 def turned(image: Any) -> Any:
