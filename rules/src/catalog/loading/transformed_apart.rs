@@ -14,9 +14,9 @@ fn check(cx: &Context) -> Vec<RunFinding> {
     let findings = passes.training_samples().filter_map(|samples| {
         let fetches = draws(samples).next()?;
         let finding = match mask_position(fetches.first()?) {
-            Some(mask) => {
-                drawn_apart(cx, samples, fetches, mask).or_else(|| mirrored_alone(cx, fetches, mask))
-            }
+            Some(mask) => drawn_apart(cx, samples, fetches, mask)
+                .or_else(|| mirrored_alone(cx, fetches, mask))
+                .or_else(|| flipped_across(cx, fetches, mask)),
             None => boxes_left_behind(cx, samples),
         };
         Some(finding?.because(samples.fact("built"), "the dataset is made here"))
@@ -64,6 +64,18 @@ fn mirrored_alone(cx: &Context, fetches: &[Fact], mask: usize) -> Option<RunFind
             is_unmoved.then(|| cx.report_at(&RULE, Stage::Data, step.place("place"), message))
         },
     )
+}
+
+/// One draw flips the image along one axis, and the mask along another.
+fn flipped_across(cx: &Context, fetches: &[Fact], position: usize) -> Option<RunFinding> {
+    fetches.iter().find_map(|fetch| {
+        let (image, mask) = (array_at(fetch, 0)?, array_at(fetch, position)?);
+        let ([one], [other]) = (image.list("mirrorings"), mask.list("mirrorings")) else { return None };
+        let message = "This flips the mask along another axis than its image";
+        let finding = cx.report_at(&RULE, Stage::Data, other.place("place"), message);
+        (one.int("axis")? != other.int("axis")?)
+            .then(|| finding.because(one.fact("place"), "the image is flipped here"))
+    })
 }
 
 /// The image is flipped on some draws, and for every sample that was tried, all else stays the same.

@@ -3,6 +3,7 @@
 mod class_folders_differ;
 mod evaluator_file_mismatch;
 mod metric_range;
+mod monitor_direction;
 mod preprocessing_mismatch;
 mod random_validation;
 mod untrained_model_validated;
@@ -15,6 +16,7 @@ pub(super) const RULES: &[&Rule] = &[
     &class_folders_differ::RULE,
     &evaluator_file_mismatch::RULE,
     &metric_range::RULE,
+    &monitor_direction::RULE,
     &preprocessing_mismatch::RULE,
     &random_validation::RULE,
     &untrained_model_validated::RULE,
