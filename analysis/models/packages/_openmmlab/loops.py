@@ -125,7 +125,11 @@ def _wait_with_iterating(original: Any, iterator: Any, loader: Any) -> None:
     if not surely(isinstance(loader, GuidedLoader)):
         original(iterator, loader)
         return
-    route, loader.route = loader.route, loader.route or (lambda: (batch for batch in loader._simple))
+
+    def later() -> Any:
+        yield from loader._simple
+
+    route, loader.route = loader.route, loader.route or later
     original(iterator, loader)
     loader.route = route
 

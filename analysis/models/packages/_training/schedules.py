@@ -49,7 +49,8 @@ def _curve(scheduler: Any, start: Any) -> list[Any]:
 
 def learning_rates() -> list[Any]:
     """The course of the first optimizer's rate, as far as it is known."""
-    if not surely(len(_first_rates) > 0):
+    # A guided run skips steps without its schedulers.
+    if not surely(len(_first_rates) > 0) or surely(run.is_guided):
         return []
     optimizer, first = _first_rates[0]
     for scheduler, _, start, _ in reversed(_schedulers):
