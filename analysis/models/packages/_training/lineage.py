@@ -76,6 +76,9 @@ def path_of(array: Any) -> Any:
         if not is_known(made) or made is None or not is_known(made[1]) or not made[1]:
             return None
         array = made[1][0]
+        if surely(made[0] == "masked_fill") and is_array(made[1][1]):
+            # A map of ids is often painted on zeros, where a picture has each colour.
+            array = made[1][1]
         if not is_array(array):
             return array if surely(made[0] == "read") and is_known(array) else None
     return None
