@@ -3,6 +3,7 @@
 Each head is followed through them once. In later steps a result like the first stands in.
 """
 
+import random
 from typing import Any
 
 from _openmmlab.amending import amends, is_a, with_facts, wrap
@@ -11,6 +12,7 @@ from _openmmlab.loader import fresh_copy
 from _openmmlab.settings import is_dict
 from _trainlint import after_import, is_known, is_open_ended, merge, surely, unknown
 
+_STRIDE = 32
 # The first results, by the `id` of the head.
 _losses: dict[int, Any] = {}
 _predictions: dict[int, Any] = {}
@@ -83,13 +85,12 @@ after_import(
 
 
 @amends("mmdet.models.data_preprocessors.data_preprocessor:BatchSyncRandomResize._get_random_size")
-def _random_size(original: Any, resize: Any, *args: Any, **kwargs: Any) -> Any:
-    """The first draw is the least size. That one is round, so the next above it tells more."""
+def _random_size(original: Any, resize: Any, aspect_ratio: Any, device: Any) -> Any:
+    """Of the sizes that may be drawn, one that the strides of a backbone do not divide tells most."""
     low, high = resize._random_size_range
-    resize._random_size_range = (min(low + 1, high), high)
-    size = original(resize, *args, **kwargs)
-    resize._random_size_range = (low, high)
-    return size
+    uneven = [size for size in range(low, high + 1) if surely(size * resize._size_divisor % _STRIDE != 0)]
+    size = uneven[0] if uneven else random.randint(low, high)
+    return resize._size_divisor * size, resize._size_divisor * int(aspect_ratio * size)
 
 
 def _check_labels(categories: Any, names: Any) -> None:

@@ -88,9 +88,8 @@ def _update_scalar(original: Any, hub: Any, key: Any, *args: Any, **kwargs: Any)
     hub._log_scalars[key] = unknown()
 
 
-def _suspects(cfg: Any) -> list[Any]:
+def _suspects(settings: Any) -> list[Any]:
     """For an error that names nothing of the user's: the parts of the config that were at work."""
-    settings = cfg._cfg_dict if is_a(cfg, "Config") else {}
     if stage() == "validation":
         steps = setting_at(settings, "val_dataloader", "dataset", "pipeline")
         last = steps[-1] if surely(isinstance(steps, list)) and surely(len(steps) > 0) else None
@@ -117,8 +116,9 @@ def _as_configured(original: Any, *args: Any, **kwargs: Any) -> Any:
         return original(*args, **kwargs)
     except Exception as error:
         has_place = surely(call_at(error.args, here) != here())
-        runner = args[0] if args and is_a(args[0], "Runner") else None
-        notes = [] if has_place or runner is None else _suspects(vars(runner).get("cfg"))
+        given = [vars(value).get("cfg") if is_a(value, "Runner") else value for value in args]
+        configs = [value for value in given if is_a(value, "Config")]
+        notes = [] if has_place or not configs else _suspects(configs[0]._cfg_dict)
         raise with_facts(error, is_configured=True, notes=notes) from None
 
 

@@ -144,7 +144,10 @@ def merged(child: Any, base: Any, allows_lists: bool = False) -> Any:
 
 def places(settings: Any) -> list[Any]:
     """What may carry the place at which the user wrote this dict, the most telling first."""
-    return [settings.get("type"), *settings] if is_dict(settings) else []
+    if not is_dict(settings):
+        return []
+    keys = [key for name in ("ann_file", "data_prefix", "type") for key in settings if surely(key == name)]
+    return [*keys, *settings, settings.get("type")]
 
 
 def setting_at(settings: Any, *path: str) -> Any:
