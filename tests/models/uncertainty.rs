@@ -49,6 +49,7 @@ fn an_exception_counts_only_if_no_unknown_decided_it() {
         ("for name in [it for it in 'ab' if elsewhere.has(it)]:\n    {}[name]", ""),
         ("try:\n    import hashlib\nexcept ImportError:\n    [][0]", ""),
         ("def f(a, b, c):\n    a[1]\nf(*(tuple(elsewhere.x) + ([], [])))", ""),
+        ("groups = [[], []]\ngroups[unknown(int)].append(1)\ngroups[0][0]", ""),
         ("d = {}\nelsewhere.fill(d)\nprint(d['k'])", "?"),
         ("import wandb\nd = {}\nwandb.log(d)\nd['k']", "KeyError"),
         ("try:\n    import absent\nexcept ImportError:\n    absent = None\nprint(absent)", "None"),

@@ -301,7 +301,9 @@ impl Host for Session {
         match (in_project.clone().filter(|found| found.0.is_some() && own.is_none()), own.or(in_project)) {
             (Some(found), _) if !is_standard_module(name) => self.run_found(vm, name, found, Provenance::Own),
             (_, Some(found)) if !is_library => self.run_found(vm, name, found, Provenance::Own),
-            _ => Ok(is_library.then(|| Unknown::named(Of::Anything, name).into())),
+            // Where the run's environment is not at hand, any package may be in it.
+            _ => Ok((is_library || self.installed("torch").is_none())
+                .then(|| Unknown::named(Of::Anything, name).into())),
         }
     }
 

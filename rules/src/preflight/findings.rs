@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use trainlint_analysis::TextRange;
-use trainlint_analysis::run::{Gap, Launch, Word};
+use trainlint_analysis::run::{Gap, Launch, Stage, Word};
 use trainlint_analysis::source::{Location, Source};
 
 use super::{RunFinding, Subject, annotations, from_files};
@@ -93,6 +93,9 @@ fn absorb(reports: &mut [RunFinding], of_file: &Finding) -> bool {
     true
 }
 
+/// The rules that say why a config does not load, which is the first thing that its run would meet.
+const OF_LOADING: [&str; 4] = ["base-cycle", "config-load-error", "duplicate-base-key", "missing-base"];
+
 /// Whether a config's finding has the same cause. It knows the config's words, so it is the one to keep.
 fn is_told_by(of_configs: &mut [RunFinding], report: &RunFinding) -> bool {
     let shares_evidence = |other: &RunFinding| {
@@ -102,7 +105,8 @@ fn is_told_by(of_configs: &mut [RunFinding], report: &RunFinding) -> bool {
     let is_same_cause = |other: &&mut RunFinding| {
         let stops_too =
             report.stops_run && other.finding.severity > Severity::Info && !other.finding.is_silent;
-        other.finding.rule == report.finding.rule || stops_too && shares_evidence(other)
+        let fails_to_load = report.stage == Stage::Command && OF_LOADING.contains(&other.finding.rule.name);
+        other.finding.rule == report.finding.rule || stops_too && (fails_to_load || shares_evidence(other))
     };
     let Some(kept) = of_configs.iter_mut().find(is_same_cause) else { return false };
     if report.stops_run {

@@ -92,7 +92,9 @@ impl Vm {
             Kind::Object(object) if object.class().is_open || is(&object, "BaseException") => {
                 let is_accident = self.provenance(self.site) == Provenance::Builtin && self.is_in_model();
                 let stop = self.throw(object, if is_accident { Cause::Accident } else { Cause::Statement });
-                self.blame_exception(&stop, exception.mark);
+                if self.provenance(self.site).is_ours() {
+                    self.blame_exception(&stop, exception.mark);
+                }
                 stop
             }
             Kind::Unknown(_) => self.builtin_exception("Exception", vec![exception], Cause::Statement),

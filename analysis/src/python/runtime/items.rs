@@ -8,7 +8,9 @@ use super::{Kind, Of, Outcome, Unknown, Value, Vm};
 use crate::python::syntax::BinaryOp;
 
 /// Up to this many items, an unknown index gives a merge of them all. Longer containers hold items of one kind.
-pub(super) const FEW: usize = 8;
+const FEW: usize = 8;
+/// How many items an unknown index is taken to reach.
+pub(super) const MAX_CHOICES: usize = 1000;
 
 /// The positions that a slice takes.
 #[derive(Clone, Copy)]
@@ -147,16 +149,30 @@ impl Vm {
         match self.position(owner, index, length, "")? {
             Some(at) => Ok(list.read().items.get(at).cloned().unwrap_or_else(Value::unknown)),
             None if index.is_opaque() && length == 0 => Ok(Value::unknown()),
-            None => self.any_of(list.read().items.iter().take(FEW + 1).cloned().collect()),
+            None => self.any_of(list.read().items.iter().take(MAX_CHOICES).cloned().collect()),
         }
     }
 
-    /// What stands for an unknown one of these.
+    /// What stands for an unknown one of these. The program may go on to change whichever it is.
     pub(super) fn any_of(&mut self, items: Vec<Value>) -> Outcome<Value> {
-        let Some((first, others)) = items.split_first().filter(|_| items.len() <= FEW) else {
-            return Ok(alike(items.first()));
+        self.spend(items.len() / 4)?;
+        let any = match items.split_first().filter(|_| items.len() <= FEW) {
+            Some((first, others)) => {
+                others.iter().try_fold(first.clone(), |merged, other| self.merge(&merged, other, false))?
+            }
+            None => alike(items.first()),
         };
-        others.iter().try_fold(first.clone(), |merged, other| self.merge(&merged, other, false))
+        items
+            .iter()
+            .filter(|item| !matches!(item.kind, Kind::Tuple(_)) && Self::is_empty(item))
+            .for_each(|item| self.open(item));
+        Ok(any)
+    }
+
+    /// An empty container among several is there to be filled. One with items is more often a record to be read.
+    fn is_empty(container: &Value) -> bool {
+        container.as_sequence().is_some_and(|list| list.read().items.is_empty())
+            || container.as_table().is_some_and(|table| table.read().entries().is_empty())
     }
 
     /// An integer, by `__index__` if need be. `None` if it is unknown.

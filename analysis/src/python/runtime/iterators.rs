@@ -277,9 +277,12 @@ impl Vm {
             }
             Iter::Zip(parts) => return self.zip(parts, count),
             Iter::Map { function, inner } => {
-                let items =
-                    |tuple: &Value| tuple.as_sequence().map(|it| it.read().items.clone()).unwrap_or_default();
-                return self.stand_in(inner, count)?.map(|tuple| self.call(function, items(&tuple)));
+                return self.stand_in(inner, count)?.map(|tuple| {
+                    match tuple.as_sequence().map(|it| it.read().items.clone()) {
+                        Some(items) => self.call(function, items),
+                        None => Ok(tuple),
+                    }
+                });
             }
             Iter::Object(object) => {
                 match Self::catching("StopIteration", self.call_special(object, "__next__", []))? {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::containers::{Dict, Entry, Items};
-use super::items::FEW;
+use super::items::MAX_CHOICES;
 use super::value::hash_of;
 use super::{Kind, Mark, Outcome, Stop, Value, Vm};
 
@@ -71,7 +71,7 @@ impl Vm {
         let Some(hash) = self.hash(key)? else {
             self.note_all_read(table);
             let values =
-                table.read().entries().iter().take(FEW + 1).map(|entry| entry.value.clone()).collect();
+                table.read().entries().iter().take(MAX_CHOICES).map(|entry| entry.value.clone()).collect();
             return self.any_of(values).map(Some);
         };
         let table = table.read();
