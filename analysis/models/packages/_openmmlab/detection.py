@@ -13,9 +13,9 @@ from _openmmlab.settings import is_dict
 from _trainlint import after_import, is_known, is_open_ended, merge, surely, unknown
 
 _STRIDE = 32
-# The first results, by the `id` of the head.
+# The first results, by the `id` of the head, and for predictions also by its mode.
 _losses: dict[int, Any] = {}
-_predictions: dict[int, Any] = {}
+_predictions: dict[tuple[int, bool], Any] = {}
 _amended: set[int] = set()
 
 
@@ -46,11 +46,12 @@ def _is_plain(instances: Any) -> bool:
 
 def _predict(original: Any, head: Any, *args: Any, **kwargs: Any) -> Any:
     images: Any = kwargs.get("batch_img_metas")
-    if id(head) in _predictions and surely(isinstance(images, list)):
-        return [fresh_copy(_predictions[id(head)]) for _ in images]
+    key = (id(head), surely(head.training))
+    if key in _predictions and surely(isinstance(images, list)):
+        return [fresh_copy(_predictions[key]) for _ in images]
     results = original(head, *args, **kwargs)
     if surely(isinstance(results, list)) and surely(len(results) > 0) and _is_plain(results[0]):
-        _predictions[id(head)] = fresh_copy(results[0])
+        _predictions[key] = fresh_copy(results[0])
     return results
 
 
@@ -91,6 +92,14 @@ def _random_size(original: Any, resize: Any, aspect_ratio: Any, device: Any) -> 
     uneven = [size for size in range(low, high + 1) if surely(size * resize._size_divisor % _STRIDE != 0)]
     size = uneven[0] if uneven else random.randint(low, high)
     return resize._size_divisor * size, resize._size_divisor * int(aspect_ratio * size)
+
+
+@amends("mmdet.models.roi_heads.standard_roi_head:StandardRoIHead.predict_bbox")
+def _predict_boxes(original: Any, head: Any, x: Any, batch_img_metas: Any, *args: Any, **kwargs: Any) -> Any:
+    """It leaves early if there are no proposals, which would put the rescaling of the boxes in doubt."""
+    if surely(kwargs.get("rescale")) and surely("scale_factor" not in batch_img_metas[0]):
+        raise with_facts(AssertionError(), when="since `scale_factor` is not among the `meta_keys`")
+    return original(head, x, batch_img_metas, *args, **kwargs)
 
 
 def _check_labels(categories: Any, names: Any) -> None:
