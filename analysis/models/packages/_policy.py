@@ -2,9 +2,9 @@
 
 # Their source is interpreted. Of a package that has a model, only the parts that are listed.
 READ = """
-mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup mmyolo
-efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.models torchvision.ops
-torchvision.transforms._presets ultralytics.nn yolox
+mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup
+mmyolo efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.models
+torchvision.ops torchvision.transforms._presets ultralytics.nn yolox
 """
 
 # They log, plot or measure, and change nothing that they are given.
@@ -20,6 +20,6 @@ visdom visualdl wandb warnings
 
 # In their `__init__.py` files, `from .x import y` waits until `y` is read. That holds for a copy in the project too.
 LAZY = """
-mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup mmyolo
-efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.ops ultralytics
+mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup
+mmyolo efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.ops ultralytics
 """

@@ -1,4 +1,4 @@
-"""The methods of strings that are written in Python, formatting above all. It runs as a part of `builtins`."""
+"""The methods of strings that are written in Python. It runs as a part of `builtins`."""
 
 # mypy: ignore-errors
 # ruff: noqa: F821
