@@ -18,7 +18,7 @@ torch.profiler torch.utils.tensorboard torchinfo torchstat torchsummary torchsum
 visdom visualdl wandb warnings
 """
 
-# In their `__init__.py` files, `from .x import y` waits until `y` is read. That holds for a copy in the project too.
+# In their `__init__.py` files, `from .x import y` waits until `y` is read, in a project's own copy too.
 LAZY = """
 mmaction mmagic mmcls mmcv mmdet mmdet3d mmengine mmocr mmpose mmpretrain mmrazor mmrotate mmseg mmselfsup
 mmyolo efficientnet_pytorch pretrainedmodels segmentation_models_pytorch timm torchvision.ops ultralytics
