@@ -283,8 +283,10 @@ def argsort(
 
 
 @both("topk")
-def topk(input: Any, k: Any, dim: Any = -1, largest: Any = True, sorted: Any = True) -> Any:
-    input = tensor_of(input, "topk")
+def topk(
+    input: Any, k: Any, dim: Any = -1, largest: Any = True, sorted: Any = True, *, axis: Any = None
+) -> Any:
+    input, dim = tensor_of(input, "topk"), dim if axis is None else axis
     axis, k = axis_of(input, dim), as_size(k)
     if is_known(axis) and input._shape and surely(k > input._shape[axis]):
         error = shape_error("selected index k out of range", input)
