@@ -140,7 +140,7 @@ class _:
 
 @_add_to(_generator)
 class _:
-    # It stands for every iterator, such as a loader's, whose `next` old code calls.
+    # It stands for every iterator, so it is left incomplete.
     def close(self) -> None:
         pass
 

@@ -81,8 +81,7 @@ fn of_config(reader: &Reader, config: &Path, settings: &Settings) -> Vec<Finding
 fn of_masks(subject: &Subject, config: &Path, settings: &Settings) -> Vec<RunFinding> {
     let options =
         masks::Options { working_folder: Some(subject.folder.to_owned()), ..masks::Options::default() };
-    let plan =
-        (!subject.options.no_data).then(|| Plan::for_config(subject.reader, config, settings, &options));
+    let plan = (!subject.options.no_data).then(|| Plan::for_run(subject.reader, config, settings, &options));
     let done = AtomicUsize::new(0);
     let progress = |_, _| {
         subject.options.progress.iter().for_each(|tell| tell(done.fetch_add(1, Ordering::Relaxed) + 1));

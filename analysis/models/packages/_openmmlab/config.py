@@ -5,8 +5,8 @@ from argparse import Action
 from typing import Any
 
 import _disk
+from _amending import with_facts
 from _openmmlab import loading, lookup, review
-from _openmmlab.amending import with_facts
 from _openmmlab.settings import ConfigDict, copied, is_dict, merged
 from _trainlint import (
     blame,

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 import _disk
-from _openmmlab.amending import amends, is_a, with_facts
+from _amending import amends, is_a, with_facts
 from _trainlint import call_at, is_known, package_folder, record, surely
 
 _BASE = "mmengine.dataset.base_dataset:"

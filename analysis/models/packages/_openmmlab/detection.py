@@ -6,7 +6,7 @@ Each head is followed through them once. In later steps a result like the first 
 import random
 from typing import Any
 
-from _openmmlab.amending import amends, is_a, with_facts, wrap
+from _amending import amends, is_a, with_facts, wrap
 from _openmmlab.datasets import head_classes
 from _openmmlab.loader import fresh_copy
 from _openmmlab.settings import is_dict

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _openmmlab.amending import amends, is_a, skip, with_facts
+from _amending import amends, is_a, skip, with_facts
 from _openmmlab.datasets import building
 from _openmmlab.loader import guided
 from _openmmlab.settings import is_dict, places, setting_at

@@ -3,8 +3,8 @@
 from typing import Any
 
 import _disk
+from _amending import amends, with_facts
 from _openmmlab import files
-from _openmmlab.amending import amends, with_facts
 from _trainlint import is_known, surely, unknown
 
 _FLAGS = {

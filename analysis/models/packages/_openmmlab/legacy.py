@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _openmmlab.amending import amends, is_a, skip
+from _amending import amends, is_a, skip
 from _trainlint import after_import, is_known, stage, surely
 
 _HOOKS = "mmcv.runner.hooks."

@@ -3,8 +3,8 @@
 from typing import Any
 
 import _training
+from _amending import is_a
 from _arrays import Array
-from _openmmlab.amending import is_a
 from _trainlint import is_known, shallow_copy, steps, surely
 from torch.utils.data import DataLoader, RandomSampler
 from torch.utils.data._batches import Batches

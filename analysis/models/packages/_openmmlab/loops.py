@@ -6,7 +6,7 @@ those, so that every hook decides by real numbers.
 
 from typing import Any
 
-from _openmmlab.amending import amends
+from _amending import amends
 from _openmmlab.loader import GuidedLoader, guided, within_budget
 from _training.state import run
 from _trainlint import at_end, is_known, lose, record, stage, surely

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from _amending import amends, with_facts
 from _openmmlab import datasets, detection, lookup
-from _openmmlab.amending import amends, with_facts
 from _openmmlab.settings import is_dict, places
 from _trainlint import (
     MODULES,

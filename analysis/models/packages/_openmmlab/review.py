@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 import _disk
-from _openmmlab.amending import amends, is_a
+from _amending import amends, is_a
 from _openmmlab.settings import is_dict, places, setting_at
 from _training.state import is_first
 from _trainlint import call_at, here, is_known, record, surely

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 import _disk
-from _openmmlab.amending import amends, is_a, skip, with_facts
+from _amending import amends, is_a, skip, with_facts
 from _openmmlab.settings import is_dict
 from _trainlint import is_known, record, stage, surely, unknown
 

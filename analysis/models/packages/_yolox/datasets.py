@@ -5,7 +5,7 @@ from typing import Any
 
 import _disk
 import _training
-from _openmmlab.amending import amends, is_a, with_facts
+from _amending import amends, is_a, with_facts
 from _trainlint import after_import, blame, is_known, record, stage, surely
 
 # The annotations of so many images are followed. The rules for annotations read all of them.

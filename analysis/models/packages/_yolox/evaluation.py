@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from _openmmlab.amending import amends, is_a, with_facts
+from _amending import amends, is_a, with_facts
 from _trainlint import import_module, is_known, stage, surely, unknown
 from _yolox.datasets import read_images
 

@@ -5,7 +5,7 @@ import re
 import sys
 from typing import Any
 
-from _openmmlab.amending import amends
+from _amending import amends
 from _trainlint import (
     after_import,
     at_end,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _openmmlab.amending import amends, is_a, skip, with_facts
+from _amending import amends, is_a, skip, with_facts
 from _training.state import run
 from _trainlint import call_at, is_known, lose, record, stage, surely, unknown
 from _yolox.datasets import building, source_of, used_labels

@@ -10,6 +10,9 @@ use crate::wording::{agree, grouped};
 
 pub(crate) static RULE: Rule = rule!("validation-on-training-data", Warning).on_run(check);
 
+/// People train and validate on a few files to see that a model can learn at all.
+const TRIAL_FILES: usize = 4;
+
 fn check(cx: &Context) -> Vec<RunFinding> {
     let passes = Passes::of(cx.trace);
     let validations: Vec<_> = passes.validations().collect();
@@ -72,7 +75,8 @@ fn judge(cx: &Context, passes: &Passes, validation: &Validation) -> Option<RunFi
     let training_passes: Vec<_> = passes.training(validation.model).collect();
     let is_followed = training_passes.iter().any(|pass| pass.span.end > validation.pass.span.start);
     let is_training_accuracy = is_same_set && !has_idle_loader(cx, training, scored);
-    (is_followed || training_passes.len() == 1).then(|| finding.info_if(is_training_accuracy))
+    let is_trial = shared == all && (1..=TRIAL_FILES).contains(&training.list("files").len());
+    (is_followed || training_passes.len() == 1).then(|| finding.info_if(is_training_accuracy || is_trial))
 }
 
 /// Whether the run seems to have meant other data: it made a second loader, or one that it never uses.

@@ -128,6 +128,15 @@ fn ignore_index(setup: &Setup, split: Split, dataset: &Dataset) -> Option<i64> {
     stated.or(dataset.facts.ignore_index)
 }
 
+/// Whether a transform that is not built in may touch the masks, whose keys all have `seg` in them.
+pub(super) fn has_own_label_step(setup: &Setup, dataset: &Dataset) -> bool {
+    let names_masks = |text: &str| {
+        ["gt_seg", "_seg'", "_seg\"", "seg_fields", "seg_map"].iter().any(|key| text.contains(key))
+    };
+    own_transforms(setup, dataset)
+        .any(|name| setup.own_type(name).is_none_or(|it| names_masks(it.location().source.text())))
+}
+
 fn own_transforms<'c>(setup: &Setup, dataset: &Dataset<'c>) -> impl Iterator<Item = &'c str> {
     // The dicts inside a transform are its arguments, such as those of `Albu`.
     let steps = dataset.pipeline.iter().filter(|step| step.parent().and_then(Node::key) == Some("pipeline"));

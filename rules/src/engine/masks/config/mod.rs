@@ -40,9 +40,33 @@ impl Plan {
         settings: &Settings,
         options: &Options,
     ) -> Result<Self, NoMasks> {
+        Self::for_datasets(reader, path, settings, options, |_, _| true)
+    }
+
+    /// As [`Self::for_config`], without the datasets whose labels the project's own code changes. What it makes of
+    /// them shows only when the run is followed.
+    pub(crate) fn for_run(
+        reader: &Reader,
+        path: &Path,
+        settings: &Settings,
+        options: &Options,
+    ) -> Result<Self, NoMasks> {
+        Self::for_datasets(reader, path, settings, options, |setup, dataset| {
+            !loading::has_own_label_step(setup, dataset)
+        })
+    }
+
+    fn for_datasets(
+        reader: &Reader,
+        path: &Path,
+        settings: &Settings,
+        options: &Options,
+        is_wanted: impl Fn(&Setup, &openmmlab::Dataset) -> bool,
+    ) -> Result<Self, NoMasks> {
         let config = load(reader, path, settings).map_err(NoMasks::Unusable)?;
         let setup = Setup::new(reader, &config);
-        let datasets = datasets_with_masks(&setup);
+        let mut datasets = datasets_with_masks(&setup);
+        datasets.retain(|(_, dataset)| is_wanted(&setup, dataset));
         if datasets.is_empty() {
             return Err(NoMasks::Unusable(NO_DATASET.to_owned()));
         }

@@ -18,6 +18,23 @@ _TAKEN = 64
 _FIXED = ("batch_size", "batch_sampler", "sampler", "drop_last", "dataset", "persistent_workers")
 
 
+class _OldNext:
+    """`iter(loader).next()`, which old tutorials use and torch 1.13 dropped."""
+
+    # Of the loader that was last iterated over.
+    workers = 0
+
+    @staticmethod
+    def method(iterator: Any) -> Any:
+        if not at_least("torch", 1, 13):
+            return iterator.__next__
+        kind = "MultiProcessing" if surely(_OldNext.workers > 0) else "SingleProcess"
+        raise AttributeError(f"'_{kind}DataLoaderIter' object has no attribute 'next'")
+
+
+type(iter(())).next = property(_OldNext.method)  # type: ignore[attr-defined]
+
+
 def get_worker_info() -> None:
     return None
 
@@ -169,6 +186,7 @@ class DataLoader:
     def __iter__(self) -> Any:
         feed = self._feed
         grouping = self.batch_sampler
+        _OldNext.workers = self.num_workers
         is_plain = surely(grouping is None) or surely(type(grouping) is BatchSampler)
         sampler = grouping.sampler if is_plain and grouping is not None else self.sampler
         is_shuffled = surely(isinstance(sampler, PoolSampler)) and surely(sampler._is_random)
