@@ -86,6 +86,22 @@ fn a_loop_that_is_cut_short_keeps_what_grows_evenly() {
 }
 
 #[test]
+fn a_late_round_finds_what_the_rounds_that_are_left_out_would_have_made() {
+    let training = "seen, copy = [], None\nfor epoch in range(100000):\n    tick()\n    seen.append(loss)\n";
+    assert_outcomes(&[
+        (&format!("{training}    if epoch >= 50:\n        seen[49]"), ""),
+        (&format!("{training}    if epoch < 50:\n        continue\n    seen[49]"), ""),
+        (
+            &format!(
+                "{training}    if epoch > 50:\n        copy[0]\n    if epoch == 50:\n        copy = [1]"
+            ),
+            "",
+        ),
+        (&format!("{training}    if epoch == 50:\n        copy[0]"), "TypeError"),
+    ]);
+}
+
+#[test]
 fn a_loop_over_an_unknown_is_followed_once() {
     assert_outcomes(&[
         ("def leaves(x):\n    return [leaves(it) for it in x]\nleaves(elsewhere.x)\nprint('end')", "end"),

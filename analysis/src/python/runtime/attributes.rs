@@ -49,7 +49,9 @@ impl Vm {
             Kind::Super(parts) => self.type_name(&parts.1),
             _ => self.type_name(value),
         };
-        if self.may_have(value, name) {
+        // Private names are not mangled here, so `_Class__name` is kept as `__name`.
+        let is_mangled = name.starts_with('_') && !name.starts_with("__") && name.contains("__");
+        if is_mangled || self.may_have(value, name) {
             self.invented =
                 [Unknown::named(Of::Anything, format!("{owner}.{}", &***name)).into(), value.clone()];
             return Ok(self.invented[0].clone());

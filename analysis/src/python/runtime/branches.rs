@@ -135,7 +135,10 @@ impl Vm {
             let (result, changes) = vm.rehearse(|vm| run(vm, arm));
             vm.doubt -= u32::from(!is_outcome);
             match result {
-                Err(stop) if matches!(stop, Stop::Limit) || (is_outcome && !vm.is_guard(&stop)) => {
+                Err(stop)
+                    if matches!(stop, Stop::Limit)
+                        || (is_outcome && !vm.is_lenient && !vm.is_guard(&stop)) =>
+                {
                     vm.commit(changes);
                     Err(stop)
                 }
@@ -171,6 +174,7 @@ impl Vm {
         if let Some(exception) = stop.exception()
             && !self.is_guard(stop)
             && self.attempts == 0
+            && !self.is_lenient
             && self.provenance(self.site) == Provenance::Own
         {
             let class = self.type_name(&exception);

@@ -351,7 +351,7 @@ impl Vm {
         let mut merged = match result {
             Ok(value) => value,
             Err(stop @ Stop::Raise(_))
-                if self.is_guard(&stop) || frame.other_results.iter().any(casts_doubt) =>
+                if self.is_lenient || self.is_guard(&stop) || frame.other_results.iter().any(casts_doubt) =>
             {
                 self.note_dropped(&stop);
                 Value::NONE

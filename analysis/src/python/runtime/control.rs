@@ -138,7 +138,7 @@ impl Vm {
         match self.block(frame, code, body) {
             Err(stop @ Stop::Raise(_))
                 if (frame.may_have_continued || frame.may_have_broken)
-                    && (self.is_guard(&stop) || code.provenance != Provenance::Own) =>
+                    && (self.is_lenient || self.is_guard(&stop) || code.provenance != Provenance::Own) =>
             {
                 Ok(if frame.may_have_continued { Flow::Continue } else { Flow::Break })
             }

@@ -13,7 +13,7 @@ use super::calls::Frame;
 use super::containers::{Dict, List};
 use super::iterators::Next;
 use super::statements::Flow;
-use super::{Iter, Of, Outcome, Unknown, Value, Vm};
+use super::{Iter, Of, Outcome, Stop, Unknown, Value, Vm};
 
 /// A loop of training steps is followed whole if that takes no more steps than this.
 const TRAINING_BUDGET: u64 = 300_000;
@@ -113,18 +113,15 @@ impl Vm {
 
     /// Goes on to the next item that may not be skipped.
     fn leave_out(&mut self, frame: &mut Frame, source: &Source, round: &mut Round) -> Outcome<Flow> {
-        let mut watch_next = |vm: &mut Self, count: u64| {
-            vm.watch(|vm| match vm.stand_in(source, count)? {
-                Next::Item(item) | Next::More(item) => round(vm, frame, item),
-                Next::Done => Ok(Flow::Next),
-            })
-        };
-        let (flow, watched) = watch_next(self, 1)?;
+        let (flow, watched) = self.watch(|vm| match vm.next(source)? {
+            Next::Item(item) | Next::More(item) => round(vm, frame, item),
+            Next::Done => Ok(Flow::Next),
+        })?;
         go_on!(flow);
         let Some(rounds @ 1..) = source.borrow().skippable() else { return Ok(Flow::Next) };
         let mut lists = growths(&watched);
         let counters = self.blur_counters(&watched, (rounds - 1) as f64);
-        let (flow, stood_in) = watch_next(self, rounds)?;
+        let (flow, stood_in) = self.watch_many(frame, |vm| vm.stand_in(source, rounds), round)?;
         go_on!(flow);
         let is_steady = |counter: &Counter| {
             let now = counter.table.read().get(counter.hash).as_ref().and_then(Unknown::number);
@@ -133,7 +130,8 @@ impl Vm {
         let (steady, unsteady): (Vec<_>, Vec<_>) = counters.into_iter().partition(is_steady);
         let again = growths(&stood_in);
         lists.retain(|(list, growth)| {
-            again.iter().any(|(other, as_much)| Rc::ptr_eq(list, other) && growth == as_much)
+            !list.read().is_open
+                && again.iter().any(|(other, as_much)| Rc::ptr_eq(list, other) && growth == as_much)
         });
         self.widen(&stood_in, &lists)?;
         for Counter { table, hash, step, value, .. } in steady {
@@ -162,10 +160,7 @@ impl Vm {
     fn rush(&mut self, frame: &mut Frame, source: &Source, round: &mut Round) -> Outcome<Flow> {
         let rounds = source.borrow().skippable().unwrap_or(0)
             + u64::from(matches!(*source.borrow(), Iter::Range { .. }));
-        let (flow, before) = self.watch(|vm| match vm.stand_in(source, rounds)? {
-            Next::Item(item) | Next::More(item) => round(vm, frame, item),
-            Next::Done => Ok(Flow::Next),
-        })?;
+        let (flow, before) = self.watch_many(frame, |vm| vm.stand_in(source, rounds), round)?;
         go_on!(flow);
         self.blur_counters(&before, (rounds - 1) as f64);
         self.widen(&before, &[])?;
@@ -175,10 +170,11 @@ impl Vm {
     /// Ends a loop of which nobody knows how many rounds are left, each with an item like this one.
     fn leave_out_all(&mut self, frame: &mut Frame, item: Value, round: &mut Round) -> Outcome<Flow> {
         let ticks = self.ticks;
-        let (mut flow, mut before) = self.watch(|vm| round(vm, frame, item.clone()))?;
+        let next = |_: &mut Self| Ok(Next::More(item.clone()));
+        let (mut flow, mut before) = self.watch_many(frame, next, round)?;
         if self.ticks > ticks && matches!(flow, Flow::Next | Flow::Continue) && self.steps < 2 * HASTE {
             self.blur_counters(&before, f64::INFINITY);
-            (flow, before) = self.watch(|vm| round(vm, frame, item))?;
+            (flow, before) = self.watch_many(frame, next, round)?;
         }
         go_on!(flow);
         self.widen(&before, &[])?;
@@ -190,6 +186,37 @@ impl Vm {
         let (flow, changes) = self.rehearse(run);
         let before = self.commit(changes);
         Ok((flow?, before))
+    }
+
+    /// As [`Self::watch`], for a round that stands for many.
+    ///
+    /// It starts from the state before the first of them, so `if epoch > 5: history[5]` fails for want of what the
+    /// others would have added. After a failure they are therefore let happen: the round is run with its branches
+    /// allowed to fail, and what it changed is widened. Only if it then fails again does that count.
+    fn watch_many(
+        &mut self,
+        frame: &mut Frame,
+        next: impl FnOnce(&mut Self) -> Outcome<Next>,
+        round: &mut Round,
+    ) -> Outcome<(Flow, Changes)> {
+        let (mut item, site, stage) = (None, self.site, self.stage);
+        let (flow, changes) = self.rehearse(|vm| match next(vm)? {
+            Next::Item(next) | Next::More(next) => round(vm, frame, item.insert(next).clone()),
+            Next::Done => Ok(Flow::Next),
+        });
+        let (Err(Stop::Raise(_)), Some(item), false) = (&flow, item, self.is_lenient) else {
+            let before = self.commit(changes);
+            return Ok((flow?, before));
+        };
+        (self.site, self.stage, self.is_lenient) = (site, stage, true);
+        let earlier = self.watch(|vm| round(vm, frame, item.clone()));
+        self.is_lenient = false;
+        let (flow, before) = earlier?;
+        if !matches!(flow, Flow::Next | Flow::Continue) {
+            return Ok((flow, before));
+        }
+        self.widen(&before, &[])?;
+        self.watch(|vm| round(vm, frame, item))
     }
 
     /// Gives each number that changed the range that it may have in the next `rounds` rounds.

@@ -96,6 +96,8 @@ pub(crate) struct Vm {
     attempts: u32,
     /// How many unknown tests decided that this code runs.
     doubt: u32,
+    /// For now, an exception in an arm is dropped even if an outcome decides it.
+    is_lenient: bool,
     /// Changes whenever a class does, which voids every cached lookup.
     class_epoch: u32,
     /// How deep an operation has descended into a value, which may contain itself.
@@ -141,6 +143,7 @@ impl Vm {
             handling: Vec::new(),
             attempts: 0,
             doubt: 0,
+            is_lenient: false,
             class_epoch: 0,
             nesting: 0,
             handed_out: Vec::new(),
