@@ -50,6 +50,14 @@ fn an_exception_counts_only_if_no_unknown_decided_it() {
         ("try:\n    import hashlib\nexcept ImportError:\n    [][0]", ""),
         ("def f(a, b, c):\n    a[1]\nf(*(tuple(elsewhere.x) + ([], [])))", ""),
         ("groups = [[], []]\ngroups[unknown(int)].append(1)\ngroups[0][0]", ""),
+        (
+            "import collections\nd = collections.defaultdict(list)\nd[unknown(int)].append(1)\nassert len(d) > 5",
+            "",
+        ),
+        (
+            "assert isinstance('a', elsewhere.Index.__args__)\nprint(isinstance('a', elsewhere.Thing))",
+            "False",
+        ),
         ("d = {}\nelsewhere.fill(d)\nprint(d['k'])", "?"),
         ("import wandb\nd = {}\nwandb.log(d)\nd['k']", "KeyError"),
         ("try:\n    import absent\nexcept ImportError:\n    absent = None\nprint(absent)", "None"),

@@ -1,7 +1,7 @@
 //! The findings of `check` and `labels` that concern a run.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use trainlint_analysis::config::{is_config, may_be_config};
@@ -67,7 +67,10 @@ fn is_of_training(finding: &Finding) -> bool {
 /// The findings in a config, and those in its bases that it inherits.
 fn of_config(reader: &Reader, config: &Path, settings: &Settings) -> Vec<Finding> {
     let mut findings = check_file(reader, config, settings);
-    for base in bases_of(reader, config, settings) {
+    // The config itself is told of what it inherits from an installed package.
+    let is_installed =
+        |base: &PathBuf| base.iter().any(|part| part == "site-packages" || part == "dist-packages");
+    for base in bases_of(reader, config, settings).into_iter().filter(|base| !is_installed(base)) {
         findings.extend(inherited_by(
             reader,
             &[config.to_owned()],

@@ -294,7 +294,14 @@ impl Vm {
                 }
                 let may_be = matches!(value.kind, Kind::Object(_) | Kind::Class(_) | Kind::Function(_))
                     || value.is_opaque();
-                return Ok(if may_be || value.mark.is_scalar() { Truth::Either(false) } else { Truth::No });
+                // A builtin value is of no library's class, but an unknown with no class's name may be a tuple of any.
+                let name = classes.as_unknown().and_then(|it| it.hint.as_deref()?.rsplit('.').next());
+                let is_one_class = name.is_some_and(|name| name.starts_with(char::is_uppercase));
+                return Ok(if may_be || !is_one_class || value.mark.is_scalar() {
+                    Truth::Either(false)
+                } else {
+                    Truth::No
+                });
             };
             let mut truth = Truth::No;
             for position in 0.. {

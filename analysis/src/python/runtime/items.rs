@@ -74,6 +74,14 @@ impl Vm {
     /// The owner may be an object of a subclass.
     pub(super) fn builtin_item(&mut self, owner: &Value, index: &Value) -> Outcome<Value> {
         match &owner.plain().kind {
+            // A `defaultdict` may gain the key.
+            Kind::Dict(table)
+                if index.as_unknown().is_some() && self.special(owner, "__missing__").is_some() =>
+            {
+                let known = self.entry(table, index)?.filter(|_| !table.read().entries().is_empty());
+                self.open(owner);
+                known.map_or_else(|| Ok(self.call_special(owner, "__missing__", [index.clone()])?.into()), Ok)
+            }
             Kind::Dict(table) => match self.entry(table, index)? {
                 Some(found) => Ok(found),
                 None => self
