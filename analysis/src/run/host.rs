@@ -15,7 +15,7 @@ use crate::python::runtime::{
 };
 use crate::python::syntax::validate;
 use crate::source::Source;
-use crate::workspace::{Workspace, normalize};
+use crate::workspace::{Workspace, is_installed, normalize};
 
 /// The model that holds what the launches of one command share.
 const DISK: &str = "_disk";
@@ -320,10 +320,6 @@ fn runnable(vm: &mut Vm, code: Rc<Code>) -> Outcome<Rc<Code>> {
     }
     Err(vm
         .give_up(&format!("{} has a syntax error", source.path().file_name().unwrap_or_default().display())))
-}
-
-fn is_installed(file: &Path) -> bool {
-    file.iter().any(|part| part == "site-packages" || part == "dist-packages")
 }
 
 /// A path as a run sees it, with forward slashes.

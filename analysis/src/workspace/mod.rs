@@ -20,7 +20,7 @@ pub use self::environment::Machine;
 pub use self::files::{Disk, EntryKind, Files, MAX_FILE_BYTES, Overlay, normalize};
 pub use self::inputs::{Change, Inputs};
 pub use self::modules::{Modules, Version};
-pub use self::project::{ENVIRONMENT_MARKERS, SETTINGS_FILE, is_built_copy, is_skipped_folder};
+pub use self::project::{ENVIRONMENT_MARKERS, SETTINGS_FILE, is_built_copy, is_installed, is_skipped_folder};
 pub use self::scan::{MAX_FOLDERS, Scan};
 use crate::cache_key;
 use crate::source::{FileEncoding, Source, Unreadable};

@@ -13,6 +13,11 @@ pub(super) const ROOT_MARKERS: [&str; 4] = [SETTINGS_FILE, "pyproject.toml", "se
 /// A folder that holds one of these is a Python environment, whatever its name.
 pub const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
+/// Whether the path lies among the packages of a Python environment.
+pub fn is_installed(path: &Path) -> bool {
+    path.iter().any(|part| part == "site-packages" || part == "dist-packages")
+}
+
 /// Whether a folder of this name holds other people's code or a run's output, not the user's source.
 pub fn is_skipped_folder(name: &str) -> bool {
     matches!(

@@ -1,7 +1,7 @@
 //! The findings of `check` and `labels` that concern a run.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use trainlint_analysis::config::{is_config, may_be_config};
@@ -9,7 +9,7 @@ use trainlint_analysis::frameworks::stock::is_stock;
 use trainlint_analysis::python::syntax::StmtKind;
 use trainlint_analysis::run::{Stage, Trace};
 use trainlint_analysis::source::Location;
-use trainlint_analysis::workspace::Reader;
+use trainlint_analysis::workspace::{Reader, is_installed};
 
 use super::findings::overlap;
 use super::{RunFinding, Subject};
@@ -68,8 +68,6 @@ fn is_of_training(finding: &Finding) -> bool {
 fn of_config(reader: &Reader, config: &Path, settings: &Settings) -> Vec<Finding> {
     let mut findings = check_file(reader, config, settings);
     // The config itself is told of what it inherits from an installed package.
-    let is_installed =
-        |base: &PathBuf| base.iter().any(|part| part == "site-packages" || part == "dist-packages");
     for base in bases_of(reader, config, settings).into_iter().filter(|base| !is_installed(base)) {
         findings.extend(inherited_by(
             reader,

@@ -10,6 +10,13 @@ from ._checks import less
 from .optimizer import required
 
 
+def _check_adam_settings(lr: Any, eps: Any, betas: Any, weight_decay: Any) -> None:
+    """In torch's own order, which decides the error that is raised."""
+    check_not_negative(lr=lr, eps=eps)
+    check_betas(betas)
+    check_not_negative(weight_decay=weight_decay)
+
+
 @exact
 class SGD(Builtin):
     _text_rate_error = "bad operand type for unary -: 'str'"
@@ -67,9 +74,7 @@ class Adam(Builtin):
         fused: Any = None,
         decoupled_weight_decay: Any = False,
     ) -> None:
-        check_not_negative(lr=lr, eps=eps)
-        check_betas(betas)
-        check_not_negative(weight_decay=weight_decay)
+        _check_adam_settings(lr, eps, betas, weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -105,9 +110,7 @@ class AdamW(Builtin):
         differentiable: Any = False,
         fused: Any = None,
     ) -> None:
-        check_not_negative(lr=lr, eps=eps)
-        check_betas(betas)
-        check_not_negative(weight_decay=weight_decay)
+        _check_adam_settings(lr, eps, betas, weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -138,9 +141,7 @@ class Adamax(Builtin):
         capturable: Any = False,
         differentiable: Any = False,
     ) -> None:
-        check_not_negative(lr=lr, eps=eps)
-        check_betas(betas)
-        check_not_negative(weight_decay=weight_decay)
+        _check_adam_settings(lr, eps, betas, weight_decay)
         super().__init__(
             params,
             lr=lr,
@@ -205,9 +206,7 @@ class RAdam(Builtin):
         capturable: Any = False,
         differentiable: Any = False,
     ) -> None:
-        check_not_negative(lr=lr, eps=eps)
-        check_betas(betas)
-        check_not_negative(weight_decay=weight_decay)
+        _check_adam_settings(lr, eps, betas, weight_decay)
         super().__init__(
             params,
             lr=lr,

@@ -17,7 +17,7 @@ use crate::cache_key;
 use crate::config::{Config, PACKAGES};
 use crate::python::syntax::ExprKind;
 use crate::source::Source;
-use crate::workspace::Reader;
+use crate::workspace::{Reader, is_installed};
 
 pub use self::class::OwnClass;
 pub use self::definition::Definition;
@@ -46,8 +46,7 @@ impl<'a> Project<'a> {
         self.definition_under(&self.root, name, framework).or_else(|| {
             let package = self.config.modules(self.reader).packages(framework?.package()).next()?;
             // What an installed release itself registers is known from the recorded facts.
-            let is_installed = package.iter().any(|part| part == "site-packages" || part == "dist-packages");
-            if is_installed && (ReleaseFacts { framework, generation: None }).has_type(name) {
+            if is_installed(&package) && (ReleaseFacts { framework, generation: None }).has_type(name) {
                 return None;
             }
             self.definition_under(&package, name, framework)

@@ -180,18 +180,14 @@ fn sum(vm: &mut Vm, iterable: &Value, start: Value) -> Outcome<Value> {
         }
         // A sum of arrays has their shape, but not the values of the few that are known.
         (true, None) => {
-            vm.open_sequence(&total);
+            if total.as_sequence().is_some() {
+                vm.open(&total);
+            }
             let first = items.items[0].clone();
             let again = vm.binary(&total, BinaryOp::Add, &first)?;
             vm.merge_objects(&total, &again)?.unwrap_or(total)
         }
     })
-}
-
-impl Vm {
-    fn open_sequence(&mut self, value: &Value) {
-        value.as_sequence().into_iter().for_each(|list| self.edit(list).is_open = true);
-    }
 }
 
 fn keys_of(vm: &mut Vm, items: &[Value], arguments: &Arguments) -> Outcome<Vec<Value>> {
